@@ -1,0 +1,1 @@
+//! Speed, alone and beside peers.

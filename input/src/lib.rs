@@ -1,0 +1,1 @@
+//! Reads what users write: TOML documents, tables and outlines.

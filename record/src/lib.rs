@@ -1,0 +1,1 @@
+//! Writes results: HDF5, XDMF, CSV, pictures, reports and TensorBoard events.

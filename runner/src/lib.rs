@@ -1,0 +1,1 @@
+//! Runs a case, a training or an evaluation into a folder.

@@ -1,0 +1,1 @@
+//! Learning tasks: observation, action, reward and end.

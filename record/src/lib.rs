@@ -1,1 +1,3 @@
 //! Writes results: HDF5, XDMF, CSV, pictures, reports and TensorBoard events.
+
+pub mod tensorboard;

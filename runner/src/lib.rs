@@ -1,1 +1,4 @@
 //! Runs a case, a training or an evaluation into a folder.
+
+#[cfg(feature = "learn")]
+pub mod learn;

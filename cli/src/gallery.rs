@@ -1,0 +1,45 @@
+//! `finwake new` and `finwake list`: what ships with the program.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use finwake_input::{BadInput, Builtin, CASES, choices};
+use finwake_runner::Outcome;
+use serde_json::{Map, Value, json};
+
+/// Everything that `new` can print.
+fn documents() -> Vec<Builtin> {
+    CASES.to_vec()
+}
+
+/// The headings of `list`, each with names and what they are.
+fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
+    vec![("cases", described(CASES))]
+}
+
+fn described(builtins: &[Builtin]) -> Vec<(String, String)> {
+    builtins.iter().map(|builtin| (builtin.name.into(), builtin.about().into())).collect()
+}
+
+pub fn new(name: &str) -> Result<Outcome> {
+    let documents = documents();
+    let found = documents.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let names = documents.iter().map(|builtin| builtin.name);
+        BadInput(format!("no case or task is called `{name}`. {}", choices(name, names)))
+    })?;
+    let summary = json!({ "name": found.name, "text": found.text });
+    Ok(Outcome { summary, text: found.text.into(), ..Outcome::default() })
+}
+
+pub fn list() -> Outcome {
+    let (mut summary, mut text) = (Map::new(), String::new());
+    for (heading, entries) in sections() {
+        writeln!(text, "{heading}").ok();
+        for (name, about) in &entries {
+            writeln!(text, "  {name:14}{about}").ok();
+        }
+        text.push('\n');
+        summary.insert(heading.into(), entries.into_iter().collect::<Value>());
+    }
+    Outcome { summary: summary.into(), text, ..Outcome::default() }
+}

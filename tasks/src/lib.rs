@@ -1,1 +1,93 @@
-//! Learning tasks: observation, action, reward and end.
+//! Learning tasks. Each is a commented TOML file in `files/` and a line in [`TASKS`]. One that a case and formulas
+//! cannot describe also has a module, which the file's `task.kind` names.
+
+mod cartpole;
+mod pendulum;
+
+use finwake_bridge::{Environment, Model, Spaces, Worlds};
+use finwake_input::{BadInput, Builtin, Document, choices};
+use toml::Table;
+
+macro_rules! task {
+    ($name:literal) => {
+        Entry {
+            file: Builtin { name: $name, text: include_str!(concat!("../files/", $name, ".toml")) },
+            read: None,
+            policy: None,
+        }
+    };
+}
+
+pub const TASKS: &[Entry] = &[task!("cartpole").coded(cartpole::read), task!("pendulum").coded(pendulum::read)];
+
+/// The tables of a task file that say how to learn and judge it, and not what it is.
+pub const OTHER_TABLES: [&str; 3] = ["learner", "train", "eval"];
+
+/// Takes `[task]`, less its `kind`, and whatever else it needs from a document.
+type Reader = fn(&mut Document) -> Result<Form, BadInput>;
+
+pub struct Entry {
+    pub file: Builtin,
+    read: Option<Reader>,
+    /// A trained policy, as a safetensors file.
+    pub policy: Option<&'static [u8]>,
+}
+
+impl Entry {
+    const fn coded(self, read: Reader) -> Self {
+        Self { read: Some(read), ..self }
+    }
+}
+
+pub fn files() -> Vec<Builtin> {
+    TASKS.iter().map(|entry| entry.file).collect()
+}
+
+/// A task whose settings have passed their checks.
+pub struct Task {
+    pub form: Form,
+    /// Reads as the same task from any folder.
+    pub table: Table,
+}
+
+pub enum Form {
+    /// Makes any number of worlds.
+    Model(Box<dyn Fn(usize) -> Box<dyn Environment> + Send + Sync>),
+}
+
+impl Form {
+    pub fn model(model: impl Model + Clone + Sync + 'static) -> Self {
+        Self::Model(Box::new(move |worlds| Box::new(Worlds::new(model.clone(), worlds))))
+    }
+}
+
+impl Task {
+    /// Reads a task file, apart from its [`OTHER_TABLES`].
+    pub fn read(document: &Document) -> Result<Self, BadInput> {
+        let mut document = document.clone();
+        for name in OTHER_TABLES {
+            document.take::<Table>(name)?;
+        }
+        let table = document.table().clone();
+        let coded = || TASKS.iter().filter_map(|entry| Some((entry.file.name, entry.read?)));
+        let kind = document.get("task.kind").map(|kind| kind.as_str().unwrap_or_default().to_lowercase());
+        let kind = kind.ok_or_else(|| document.error("task", "`kind` is missing; add it"))?;
+        let (_, read) = coded().find(|(name, _)| *name == kind).ok_or_else(|| {
+            let known = choices(&kind, coded().map(|(name, _)| name));
+            document.error("task.kind", format!("there is no kind `{kind}`. {known}"))
+        })?;
+        document.set("task.kind=")?;
+        let form = read(&mut document)?;
+        if let Some(key) = document.table().keys().next() {
+            let known = choices(key, OTHER_TABLES.into_iter().chain(["task"]));
+            return Err(document.error(key, format!("a {kind} task has no such table. {known}")));
+        }
+        Ok(Self { form, table })
+    }
+
+    pub fn spaces(&self) -> Spaces {
+        match &self.form {
+            Form::Model(make) => make(1).spaces().clone(),
+        }
+    }
+}

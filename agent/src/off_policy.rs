@@ -12,6 +12,7 @@ use crate::network::View;
 use crate::policy::Decision;
 
 pub const DEFAULTS: &str = "
+total_timesteps = 10_000
 buffer_size = 1_000_000
 learning_starts = 200
 train_freq = 1

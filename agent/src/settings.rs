@@ -11,6 +11,8 @@ use crate::network::Activation;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The budget, where none other is given.
+    pub total_timesteps: u64,
     pub gamma: f64,
     pub learning_rate: f64,
     pub critic_learning_rate: f64,
@@ -125,6 +127,7 @@ const LIMITS: &[(&str, f64, f64)] = &[
     ("n_critics n_tables", 1.0, 100.0),
     ("batch_size n_steps n_epochs train_freq policy_delay bins", 1.0, 1e6),
     ("buffer_size target_update_interval", 1.0, 1e9),
+    ("total_timesteps", 1.0, 1e15),
     ("gradient_steps", -1.0, 1e6),
     ("log_std_init", -10.0, 2.0),
     ("initial_value", -1e30, 1e30),

@@ -9,12 +9,17 @@ use serde_json::{Map, Value, json};
 
 /// Everything that `new` can print.
 fn documents() -> Vec<Builtin> {
-    CASES.to_vec()
+    [CASES, &finwake_tasks::files()].concat()
 }
 
 /// The headings of `list`, each with names and what they are.
 fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
-    vec![("cases", described(CASES))]
+    vec![
+        ("cases", described(CASES)),
+        ("tasks", described(&finwake_tasks::files())),
+        #[cfg(feature = "learn")]
+        ("learners", finwake_runner::learn::LEARNERS.iter().map(|one| (one.name.into(), one.about.into())).collect()),
+    ]
 }
 
 fn described(builtins: &[Builtin]) -> Vec<(String, String)> {

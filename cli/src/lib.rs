@@ -1,6 +1,8 @@
 //! The `finwake` command. Each subcommand is a file with its arguments and a function from them to an [`Outcome`].
 
 mod gallery;
+#[cfg(feature = "learn")]
+mod learn;
 mod options;
 
 use std::ffi::OsString;
@@ -27,6 +29,12 @@ const STATUSES: &str = "Exit status: 0 done; 1 failed while running; 2 bad input
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn a built-in task, or a task file
+    #[cfg(feature = "learn")]
+    Train(learn::Train),
+    /// Run a trained or a shipped policy, and draw what it does
+    #[cfg(feature = "learn")]
+    Eval(learn::Eval),
     /// Print a built-in case or task as a commented file to edit
     New { name: String },
     /// List the cases, tasks, learners, experiments and devices
@@ -37,6 +45,10 @@ impl Command {
     fn execute(self, options: &Options) -> Result<Outcome> {
         let _job = options.job()?;
         match self {
+            #[cfg(feature = "learn")]
+            Self::Train(train) => train.execute(&_job),
+            #[cfg(feature = "learn")]
+            Self::Eval(eval) => eval.execute(&_job),
             Self::New { name } => gallery::new(&name),
             Self::List => Ok(gallery::list()),
         }

@@ -33,6 +33,7 @@ pub const A2C: LearnerKind = LearnerKind {
 };
 
 const DEFAULTS: &str = "
+total_timesteps = 20_000
 net_arch = [64, 64]
 activation_fn = 'tanh'
 learning_rate = 7e-4

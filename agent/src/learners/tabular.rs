@@ -31,6 +31,7 @@ pub const MULTI_Q: LearnerKind = LearnerKind {
 };
 
 const DEFAULTS: &str = "
+total_timesteps = 20_000
 gamma = 0.99
 learning_rate = 0.1
 anneal_learning_rate = false

@@ -1,1 +1,20 @@
-//! Training and evaluation.
+//! Trains a learner on a task, and evaluates a policy.
+
+mod checkpoint;
+mod curves;
+mod eval;
+mod eval_report;
+mod journal;
+mod setup;
+mod train;
+mod trial;
+mod worlds;
+
+pub use eval::{Baseline, eval};
+pub use finwake_agent::LEARNERS;
+pub use setup::Request;
+pub use train::{train, train_seeds};
+
+/// The best policy, by evaluation.
+pub const POLICY_FILE: &str = "policy.safetensors";
+const TASK_FILE: &str = "task.toml";

@@ -1,0 +1,184 @@
+//! `finwake eval`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::Result;
+use finwake_agent::{Actor, Policy};
+use finwake_bridge::{Actions, Batch, Random};
+use finwake_input::{BadInput, Document};
+use finwake_record::figures;
+use finwake_tasks::{TASKS, Task};
+use rand::{RngExt, SeedableRng};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::eval_report::Log;
+use super::setup::{MOST_EPISODES, read_policy};
+use super::trial::Trial;
+use super::worlds::Worlds;
+use super::{POLICY_FILE, TASK_FILE};
+use crate::{Ending, Existing, Folder, Job, Outcome};
+
+const MOST_WORLDS: usize = 32;
+
+/// What acts in place of the trained policy.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Baseline {
+    Random,
+    /// No actuation.
+    Still,
+    File(PathBuf),
+}
+
+/// The `[eval]` table.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct EvalSettings {
+    episodes: Option<usize>,
+    /// Changes to the task that hold only in `finwake eval`, each written as for `--set`.
+    set: Vec<String>,
+}
+
+/// Plays the policy that was trained in the folder `target`, or the one shipped for the task of that name.
+pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&Baseline>) -> Result<Outcome> {
+    let started = Instant::now();
+    let trained = training_folder(target)?;
+    let source = trained.map_or_else(|| target.into(), |folder| folder.join(TASK_FILE).to_string_lossy().into_owned());
+    let settings: EvalSettings = job.document(&source, &finwake_tasks::files())?.take("eval")?;
+    let overrides = [settings.set, job.overrides.clone()].concat();
+    let document = Job { overrides, ..job.clone() }.document(&source, &finwake_tasks::files())?;
+    let task = Task::read(&document)?;
+    let episodes = episodes.or(settings.episodes).unwrap_or(100);
+    if !(1..=MOST_EPISODES).contains(&episodes) {
+        return Err(BadInput(format!("{episodes} episodes cannot be played; give from 1 to {MOST_EPISODES}")).into());
+    }
+    let (label, policy) = match (baseline, trained) {
+        (Some(Baseline::Random), _) => ("random", None),
+        (Some(Baseline::Still), _) => ("still", None),
+        (Some(Baseline::File(path)), _) => ("trained", Some(read_policy(path)?)),
+        (None, Some(folder)) => ("trained", Some(read_policy(&folder.join(POLICY_FILE))?)),
+        (None, None) => ("shipped", Some(shipped(&document)?)),
+    };
+    let spaces = task.spaces();
+    let fit = policy.iter().try_for_each(|policy| policy.check_fit(&spaces));
+    fit.map_err(|error| BadInput(format!("the {label} policy does not fit this task: {error:#}")))?;
+    let actor = policy.as_ref().map(Actor::new).transpose()?;
+    let mut worlds = Worlds::new(&task, episodes.min(MOST_WORLDS), job)?;
+
+    let suffix = if policy.is_some() { "eval".into() } else { format!("eval-{label}") };
+    let usual =
+        trained.map_or_else(|| job.destination(&format!("{}-{suffix}", document.stem())), |at| at.join(&suffix));
+    let folder = Folder::open(&job.out.clone().unwrap_or_else(|| unused(usual, job.existing)), "eval", job.existing)?;
+    let seed = job.seed.unwrap_or(0);
+    // Seeds that users give are small and near each other, and must not share episodes.
+    let first_seed = Random::seed_from_u64(seed).random::<u64>() >> 3;
+    let mut trial = Trial::new(worlds.environment(), episodes, first_seed);
+    let (mut log, mut random) = (Log::new(&spaces), Random::seed_from_u64(!seed));
+    let mut bar = job.progress(target, episodes as u64);
+    bar.say(&format!("Playing {episodes} episodes of the {label} policy on {}", worlds.device()));
+    let mut steps = 0;
+    while !job.stop.requested() && trial.fill(worlds.environment())? {
+        match (&actor, baseline) {
+            (Some(actor), _) => actor.act(&mut trial.batch),
+            (None, Some(Baseline::Random)) => act_at_random(&spaces.actions, &mut trial.batch, &mut random),
+            (None, _) => keep_still(&spaces.actions, &mut trial.batch, steps),
+        }
+        log.before_step(&trial, &mut worlds);
+        worlds.environment().step(&mut trial.batch)?;
+        log.after_step(&trial, &mut worlds);
+        trial.count();
+        steps += 1;
+        let successes = || trial.finished.iter().filter(|(_, episode)| episode.success).count();
+        bar.set(trial.finished.len() as u64, || format!("{} of {} succeeded", successes(), trial.finished.len()));
+    }
+    drop(bar);
+
+    let (score, played) = (trial.score(), trial.finished.len());
+    let blown_up = trial.finished.iter().filter(|(_, episode)| episode.blown_up).count();
+    let summary = json!({
+        "task": target,
+        "policy": label,
+        "seed": seed,
+        "device": worlds.device(),
+        "episodes": played,
+        "success_rate": (played > 0).then_some(score.success_rate),
+        "mean_return": (played > 0).then_some(score.mean_return),
+        "mean_length": (played > 0).then_some(score.mean_length),
+        "blown_up": blown_up,
+        "seconds": started.elapsed().as_secs_f64(),
+    });
+    let mut verdict = format!(
+        "The {label} policy succeeded in {:.0} % of {played} episodes, with a mean return of {} in {} steps.",
+        100.0 * score.success_rate,
+        figures(score.mean_return, 4),
+        figures(score.mean_length, 3),
+    );
+    if blown_up > 0 {
+        verdict += &format!(" {blown_up} blew up, and count as failures. In a flow, lower time.step or domain.cell.");
+    }
+    let mut report = finwake_record::Report::new(format!("Evaluation of {target}"));
+    report.text(&verdict);
+    log.write(&folder, &trial.finished, &mut report)?;
+    folder.write_json("summary.json", &summary)?;
+    folder.write_report(report.code("The task", task.table.to_string()))?;
+    let text = format!("{verdict}\nReport: {}", folder.path().join("report.html").display());
+    Ok(Outcome { summary, text, ending: if played < episodes { Ending::Stopped } else { Ending::Done } })
+}
+
+/// `target` as the folder of a training, unless it is a task.
+fn training_folder(target: &str) -> Result<Option<&Path>, BadInput> {
+    let path = Path::new(target);
+    if path.join(TASK_FILE).is_file() {
+        return Ok(Some(path));
+    }
+    if !path.is_dir() || TASKS.iter().any(|entry| entry.file.name.eq_ignore_ascii_case(target)) {
+        return Ok(None);
+    }
+    let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let remedy = match inside.filter(|inner| inner.join(TASK_FILE).is_file()).min() {
+        Some(inner) => format!("give one of those inside it, such as {}", inner.display()),
+        None => "give the folder that `finwake train` wrote".into(),
+    };
+    Err(BadInput(format!("{target} has no {TASK_FILE}, so it is not the folder of one training; {remedy}")))
+}
+
+fn shipped(document: &Document) -> Result<Policy> {
+    let name = document.stem();
+    let entry = TASKS.iter().find(|entry| document.path().is_none() && entry.file.name == name);
+    let bytes = entry.and_then(|entry| entry.policy).ok_or_else(|| {
+        BadInput(format!(
+            "no policy is shipped for {name}. Train one with `finwake train` and give its folder, or add --policy \
+             with a policy's file, random or still"
+        ))
+    })?;
+    Policy::from_bytes(bytes)
+}
+
+/// The first of `eval`, `eval-2`, … that is free, since people evaluate a policy more than once.
+fn unused(path: PathBuf, existing: Existing) -> PathBuf {
+    let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", path.display())));
+    let mut names = [path.clone()].into_iter().chain(numbered);
+    names.find(|name| existing != Existing::Refuse || !name.exists()).expect("the numbers never end")
+}
+
+fn act_at_random(space: &Actions, batch: &mut Batch, random: &mut Random) {
+    for (action, index) in batch.actions.iter_mut().zip((0..space.width()).cycle()) {
+        let [low, high] = space.bounds(index);
+        *action = match space {
+            Actions::Discrete(heads) => random.random_range(0..heads[index].choices) as f32,
+            Actions::Continuous(_) => random.random_range(low..=high),
+        };
+    }
+}
+
+/// Takes the value nearest zero, or the middle choice; where there are two, it takes them by turns.
+fn keep_still(space: &Actions, batch: &mut Batch, step: usize) {
+    for (action, index) in batch.actions.iter_mut().zip((0..space.width()).cycle()) {
+        let [low, high] = space.bounds(index);
+        *action = match space {
+            Actions::Discrete(heads) => ((heads[index].choices - step % 2) / 2) as f32,
+            Actions::Continuous(_) => 0f32.clamp(low, high),
+        };
+    }
+}

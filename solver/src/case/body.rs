@@ -53,6 +53,14 @@ impl Body {
         })
     }
 
+    /// The shortest time in which its gait or its prescribed motion does anything: a period, or a few ramps.
+    pub(crate) fn shortest_change(&self) -> Option<f64> {
+        let drives = self.motion.axes().into_iter().flatten().map(|drive| (drive.cycle(), Some(drive.ramp)));
+        let all = drives.chain(self.gait.iter().map(|gait| (Some(gait.period), gait.ramp)));
+        let times = all.flat_map(|(cycle, ramp)| [cycle, ramp.map(|ramp| 4.0 * ramp)]);
+        times.flatten().filter(|&time| time > 0.0).reduce(f64::min)
+    }
+
     /// Whether any part of it can ever move.
     pub fn moves(&self) -> bool {
         self.free_axes().contains(&true) || self.gait.is_some() || self.motion != Motion::default()

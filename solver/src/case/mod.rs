@@ -2,9 +2,11 @@
 //! angles counter-clockwise, and masses, forces and stiffnesses per unit depth.
 
 mod body;
+mod check;
 mod side;
 
 pub use body::{Axis, Body, Drive, Gait, GaitKind, Midline, Motion, PerAxis, Shape};
+pub(crate) use check::advice;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 pub use side::{Profile, Side, SideKind};
@@ -31,6 +33,12 @@ pub struct Case {
     pub numerics: Numerics,
     #[serde(default)]
     pub output: Output,
+}
+
+impl Case {
+    pub fn body_index(&self, name: &str) -> Option<usize> {
+        self.bodies.iter().position(|body| body.name == name)
+    }
 }
 
 fn first_version() -> u32 {

@@ -1,0 +1,231 @@
+//! A batch of worlds on one device.
+
+use rayon::prelude::*;
+
+use crate::backend::{Backend, Order};
+use crate::case::{Case, CaseError};
+use crate::initial::InitialFlow;
+use crate::lattice::ROW_PLANES;
+use crate::start::Start;
+use crate::units::SOUND_SPEED;
+use crate::world::World;
+use crate::{BodyReading, Control, DVec2, Device, Error, Failure, Fields, ProbeReading, Scales, Snapshot};
+
+/// A back end takes at most this many steps at once, which bounds the memory for keyframes and the rounding in sums.
+const LONGEST_ORDER: u64 = 4096;
+
+/// Worlds that share a grid and their bodies' shapes. Each has its own clock, and fails alone.
+/// Every value is in the case's units, and bodies and probes are numbered in the case's order.
+pub struct Simulation {
+    worlds: Vec<World>,
+    backend: Box<dyn Backend>,
+}
+
+impl Simulation {
+    /// Starts `worlds` copies of `case`.
+    pub fn new(case: &Case, worlds: usize, device: &Device) -> Result<Self, Error> {
+        if worlds == 0 {
+            return Err(Error::Mismatch("a simulation needs at least one world".into()));
+        }
+        let world = World::new(case, case.check()?, &[]);
+        let mut simulation = Self { backend: device.backend(&world.scene, worlds)?, worlds: vec![world; worlds] };
+        (0..worlds).try_for_each(|world| simulation.start(world))?;
+        Ok(simulation)
+    }
+
+    /// Starts one world again, from a case with the same grid, shapes and probes. Any other value may differ.
+    /// A case with no time step of its own keeps the world's.
+    pub fn reset(&mut self, world: usize, case: &Case) -> Result<(), Error> {
+        let old = &self.worlds[world];
+        let mut case = case.clone();
+        case.time.step.get_or_insert(old.scales.time_step);
+        let new = World::new(&case, case.check()?, &old.meshes);
+        let size = |world: &World| {
+            let points: Vec<_> = world.scene.bodies.iter().map(|body| (body.markers, body.points)).collect();
+            (world.scales.cells, points, world.scene.probes.len(), world.scene.passes)
+        };
+        if size(&new) != size(old) {
+            let message = "worlds in one simulation must share their grid, shapes, probes and forcing passes; \
+                           start another simulation for this case";
+            return Err(Error::Mismatch(message.into()));
+        }
+        self.worlds[world] = new;
+        self.start(world)
+    }
+
+    fn start(&mut self, index: usize) -> Result<(), Error> {
+        let world = &self.worlds[index];
+        let start = Start::new(world, InitialFlow::new(&world.case)?);
+        let status = start.status();
+        self.backend.load(index, &world.scene, &status, &start.memory(), &mut start.rows())?;
+        self.worlds[index].status = status;
+        Ok(())
+    }
+
+    /// Takes `steps[w]` steps in world `w`. States do not depend on how steps are grouped into calls.
+    pub fn advance(&mut self, steps: &[u64]) -> Result<(), Error> {
+        if steps.len() != self.worlds.len() {
+            return Err(Error::Mismatch(format!("give one step count for each of the {} worlds", self.worlds.len())));
+        }
+        let ends: Vec<u64> =
+            self.worlds.iter().zip(steps).map(|(w, &n)| n.saturating_add(w.status.step.into())).collect();
+        if ends.iter().any(|&end| end > i32::MAX as u64) {
+            return Err(Error::Mismatch(format!("a world can take at most {} steps", i32::MAX)));
+        }
+        let remaining = |world: &World, end: u64| {
+            if world.status.failed { 0 } else { (end - u64::from(world.status.step)).min(LONGEST_ORDER) as u32 }
+        };
+        let stepping = self.worlds.iter_mut().zip(&ends).filter(|(world, end)| remaining(world, **end) > 0);
+        stepping.for_each(|(world, _)| world.begin_advance());
+        loop {
+            let parts: Vec<_> =
+                self.worlds.iter().zip(&ends).map(|(w, &end)| (w.status.step, remaining(w, end))).collect();
+            if parts.iter().all(|&(_, steps)| steps == 0) {
+                return Ok(());
+            }
+            let cover = |(world, &(from, steps)): (&mut World, &(u32, u32))| {
+                world.tracks.iter_mut().for_each(|track| track.cover(from, from + steps));
+            };
+            self.worlds.par_iter_mut().zip(&parts).for_each(cover);
+            let orders = self.worlds.iter_mut().zip(&parts).map(|(world, &(_, steps))| Order {
+                steps,
+                scene: &world.scene,
+                tracks: &world.tracks,
+                status: &mut world.status,
+            });
+            self.backend.advance(&mut orders.collect::<Vec<_>>())?;
+            for (index, (from, _)) in parts.into_iter().enumerate() {
+                let world = &mut self.worlds[index];
+                world.gather(world.status.step - from);
+                self.diagnose(index)?;
+            }
+        }
+    }
+
+    fn diagnose(&mut self, index: usize) -> Result<(), Error> {
+        if self.worlds[index].status.failed && self.worlds[index].failure.is_none() {
+            let fields = self.fields(index)?;
+            self.worlds[index].failure = Some(self.worlds[index].diagnose(&fields));
+        }
+        Ok(())
+    }
+
+    /// Changes one value of a body's gait or prescribed motion, smoothly, over `blend_time`. The change starts
+    /// within a thirty-second of a period, and takes at least an eighth of one.
+    pub fn adjust(
+        &mut self,
+        world: usize,
+        body: usize,
+        control: Control,
+        value: f64,
+        blend_time: f64,
+    ) -> Result<(), Error> {
+        let World { case, tracks, units, status, .. } = &mut self.worlds[world];
+        let adjusted = tracks[body].adjust(control, value, units, status.step, blend_time / units.time);
+        adjusted.map_err(|message| CaseError::new(format!("body.{}.{control}", case.bodies[body].name), message).into())
+    }
+
+    pub fn snapshot(&mut self, index: usize) -> Result<Snapshot, Error> {
+        let world = &self.worlds[index];
+        let mut rows = Vec::with_capacity(ROW_PLANES * world.scales.cells[0] * world.scales.cells[1]);
+        Ok(Snapshot {
+            version: Snapshot::VERSION,
+            cells: world.scales.cells,
+            time_step: world.scales.time_step,
+            memory: self.backend.store(index, &world.status, &mut |row| rows.extend_from_slice(row))?,
+            status: world.status.clone(),
+            controls: world.tracks.iter().map(|track| track.controls().clone()).collect(),
+            totals: world.totals.clone(),
+            rows,
+        })
+    }
+
+    /// Puts a world, which keeps its own case, into the state of `snapshot`.
+    pub fn restore(&mut self, index: usize, snapshot: &Snapshot) -> Result<(), Error> {
+        let world = &mut self.worlds[index];
+        let (Snapshot { status, memory, controls, totals, rows, .. }, scene) = (snapshot, &world.scene);
+        let row = ROW_PLANES * world.scales.cells[0];
+        let checks = [
+            (snapshot.version == Snapshot::VERSION, "format version"),
+            (snapshot.cells == world.scales.cells && rows.len() == row * snapshot.cells[1], "grid"),
+            (snapshot.time_step == world.scales.time_step, "time step"),
+            ([status.bodies.len(), controls.len(), totals.len()] == [scene.bodies.len(); 3], "number of bodies"),
+            (memory.marker_forces.len() == scene.bodies.iter().map(|body| body.markers).sum(), "set of shapes"),
+            (memory.outflow_biases.len() == scene.edges.outlets().count(), "set of sides"),
+            (status.probes.len() == scene.probes.len(), "number of probes"),
+        ];
+        if let Some((_, what)) = checks.iter().find(|(same, _)| !same) {
+            return Err(Error::Mismatch(format!("the saved state has another {what}; use the case that made it")));
+        }
+        self.backend
+            .load(index, scene, status, memory, &mut |y, values| values.copy_from_slice(&rows[y * row..][..row]))?;
+        world.tracks.iter_mut().zip(controls).for_each(|(track, controls)| track.set_controls(controls.clone()));
+        (world.status, world.totals, world.failure) = (status.clone(), totals.clone(), None);
+        self.diagnose(index)
+    }
+
+    pub fn fields(&mut self, index: usize) -> Result<Fields, Error> {
+        let world = &self.worlds[index];
+        let (cells, cell) = (world.scales.cells, world.scales.cell);
+        let mut fields = Fields {
+            time: world.time(),
+            cells,
+            cell,
+            origin: world.status.origin.as_dvec2() * cell,
+            velocity: Vec::with_capacity(cells[0] * cells[1]),
+            pressure: Vec::with_capacity(cells[0] * cells[1]),
+            vorticity: Vec::new(),
+        };
+        let acceleration = world.scene.collision.acceleration;
+        self.backend.store(index, &world.status, &mut |row| fields.push_row(row, acceleration, &world.units))?;
+        fields.find_vorticity(world.scene.edges.periodic());
+        Ok(fields)
+    }
+
+    pub fn worlds(&self) -> usize {
+        self.worlds.len()
+    }
+
+    /// Those of the first world.
+    pub fn scales(&self) -> &Scales {
+        self.scales_of(0)
+    }
+
+    pub fn scales_of(&self, world: usize) -> &Scales {
+        &self.worlds[world].scales
+    }
+
+    pub fn case(&self, world: usize) -> &Case {
+        &self.worlds[world].case
+    }
+
+    pub fn steps(&self, world: usize) -> u64 {
+        self.worlds[world].status.step.into()
+    }
+
+    pub fn time(&self, world: usize) -> f64 {
+        self.worlds[world].time()
+    }
+
+    /// Of the fastest flow in any cell at any step so far.
+    pub fn max_mach(&self, world: usize) -> f64 {
+        f64::from(self.worlds[world].status.fastest).sqrt() / SOUND_SPEED
+    }
+
+    pub fn failure(&self, world: usize) -> Option<Failure> {
+        self.worlds[world].failure.clone()
+    }
+
+    pub fn body(&self, world: usize, index: usize) -> BodyReading {
+        self.worlds[world].body(index)
+    }
+
+    pub fn probe(&self, world: usize, index: usize) -> ProbeReading {
+        self.worlds[world].probe(index)
+    }
+
+    /// The body's outline as it now is, counter-clockwise. Its number of points never changes.
+    pub fn outline(&self, world: usize, index: usize) -> Vec<DVec2> {
+        self.worlds[world].outline(index)
+    }
+}

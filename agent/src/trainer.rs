@@ -162,7 +162,7 @@ impl Trainer {
     }
 
     /// All that training needs to carry on exactly, the worlds in progress included.
-    pub fn save(&self, environment: &dyn Environment) -> Result<Vec<u8>> {
+    pub fn save(&self, environment: &mut dyn Environment) -> Result<Vec<u8>> {
         Ok(postcard::to_stdvec(&(&self.state, self.learner.save()?, environment.save()?))?)
     }
 

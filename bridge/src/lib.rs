@@ -31,7 +31,7 @@ pub trait Environment: Send {
     fn step(&mut self, batch: &mut Batch) -> Result<()>;
 
     /// The state of every world. Whoever stores it also stores the batch.
-    fn save(&self) -> Result<Vec<u8>>;
+    fn save(&mut self) -> Result<Vec<u8>>;
 
     /// Takes back what `save` gave in an environment with the same settings.
     fn restore(&mut self, state: &[u8]) -> Result<()>;

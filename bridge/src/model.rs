@@ -86,7 +86,7 @@ impl<M: Model> Environment for Worlds<M> {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
+    fn save(&mut self) -> Result<Vec<u8>> {
         Ok(postcard::to_stdvec(&self.worlds)?)
     }
 

@@ -93,10 +93,10 @@ fn every_learner_carries_on_from_its_saved_state_to_the_same_bytes() {
         };
         let ((mut first, mut worlds), (mut second, mut other_worlds)) = (start(1), start(2));
         train(&mut first, &mut worlds, 0..131);
-        second.restore(&mut other_worlds, &first.save(&worlds).unwrap()).unwrap();
+        second.restore(&mut other_worlds, &first.save(&mut worlds).unwrap()).unwrap();
         train(&mut first, &mut worlds, 131..180);
         train(&mut second, &mut other_worlds, 131..180);
-        assert!(first.save(&worlds).unwrap() == second.save(&other_worlds).unwrap(), "{name}");
+        assert!(first.save(&mut worlds).unwrap() == second.save(&mut other_worlds).unwrap(), "{name}");
     }
 }
 

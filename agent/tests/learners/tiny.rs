@@ -124,7 +124,7 @@ impl<E: Environment> Environment for Witness<E> {
         Ok(())
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
+    fn save(&mut self) -> Result<Vec<u8>> {
         self.task.save()
     }
 

@@ -4,11 +4,16 @@ mod case;
 mod document;
 mod keys;
 mod mistakes;
+mod motion;
+mod outline;
+mod table;
 mod text;
 
 pub use case::{CASES, read_case};
 pub use document::{Builtin, Document};
 pub use mistakes::choices;
+pub use outline::read_outline;
+pub use table::{Row, Table};
 pub use text::read_text;
 
 /// Input that is refused before any work is done. The command exits with status 2 if one is among an error's causes.

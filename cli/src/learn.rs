@@ -44,7 +44,7 @@ pub struct Eval {
     /// The folder of a training, or a task
     #[arg(value_name = "DIR|TASK")]
     target: String,
-    /// The episodes to play [default: the task's own, or else 100]
+    /// The episodes to play [default: the task's own, or else 20 in a flow and 100 elsewhere]
     #[arg(long, value_name = "N", value_parser = count)]
     episodes: Option<u64>,
     /// Play another policy: random, still (no actuation), or a policy's file

@@ -2,10 +2,17 @@
 //! cannot describe also has a module, which the file's `task.kind` names.
 
 mod cartpole;
+pub mod flow;
 mod pendulum;
+mod prey;
+mod span;
+
+use std::sync::Arc;
 
 use finwake_bridge::{Environment, Model, Spaces, Worlds};
 use finwake_input::{BadInput, Builtin, Document, choices};
+use flow::Rules;
+pub use span::Span;
 use toml::Table;
 
 macro_rules! task {
@@ -18,7 +25,11 @@ macro_rules! task {
     };
 }
 
-pub const TASKS: &[Entry] = &[task!("cartpole").coded(cartpole::read), task!("pendulum").coded(pendulum::read)];
+pub const TASKS: &[Entry] = &[
+    task!("prey").coded(prey::read),
+    task!("cartpole").coded(cartpole::read),
+    task!("pendulum").coded(pendulum::read),
+];
 
 /// The tables of a task file that say how to learn and judge it, and not what it is.
 pub const OTHER_TABLES: [&str; 3] = ["learner", "train", "eval"];
@@ -53,6 +64,7 @@ pub struct Task {
 pub enum Form {
     /// Makes any number of worlds.
     Model(Box<dyn Fn(usize) -> Box<dyn Environment> + Send + Sync>),
+    Flow(Arc<Rules>),
 }
 
 impl Form {
@@ -68,26 +80,45 @@ impl Task {
         for name in OTHER_TABLES {
             document.take::<Table>(name)?;
         }
-        let table = document.table().clone();
-        let coded = || TASKS.iter().filter_map(|entry| Some((entry.file.name, entry.read?)));
-        let kind = document.get("task.kind").map(|kind| kind.as_str().unwrap_or_default().to_lowercase());
-        let kind = kind.ok_or_else(|| document.error("task", "`kind` is missing; add it"))?;
-        let (_, read) = coded().find(|(name, _)| *name == kind).ok_or_else(|| {
-            let known = choices(&kind, coded().map(|(name, _)| name));
-            document.error("task.kind", format!("there is no kind `{kind}`. {known}"))
-        })?;
-        document.set("task.kind=")?;
-        let form = read(&mut document)?;
-        if let Some(key) = document.table().keys().next() {
-            let known = choices(key, OTHER_TABLES.into_iter().chain(["task"]));
-            return Err(document.error(key, format!("a {kind} task has no such table. {known}")));
+        let mut table = document.table().clone();
+        if !table.contains_key("task") {
+            return Err(document.error("", "there is no [task] table. `finwake new prey` prints a task to start from"));
+        }
+        let form = match document.get("task.kind").map(|kind| kind.as_str().unwrap_or_default().to_lowercase()) {
+            None => Form::Flow(Rules::read(&mut document, None)?.into()),
+            Some(kind) => {
+                let coded = || TASKS.iter().filter_map(|entry| Some((entry.file.name, entry.read?)));
+                let (_, read) = coded().find(|(name, _)| *name == kind).ok_or_else(|| {
+                    let known = choices(&kind, coded().map(|(name, _)| name));
+                    document.error("task.kind", format!("there is no kind `{kind}`. {known}"))
+                })?;
+                document.set("task.kind=")?;
+                read(&mut document)?
+            }
+        };
+        match (&form, document.table().keys().next()) {
+            (Form::Flow(rules), _) => table.extend(Table::try_from(&rules.written_case).expect("a case is a table")),
+            (Form::Model(_), None) => {}
+            (Form::Model(_), Some(key)) => {
+                let known = choices(key, OTHER_TABLES.into_iter().chain(["task"]));
+                return Err(document.error(key, format!("this kind of task has no such table. {known}")));
+            }
         }
         Ok(Self { form, table })
+    }
+
+    /// Whether one policy can play different episodes.
+    pub fn varies(&self) -> bool {
+        match &self.form {
+            Form::Model(_) => true,
+            Form::Flow(rules) => rules.varies(),
+        }
     }
 
     pub fn spaces(&self) -> Spaces {
         match &self.form {
             Form::Model(make) => make(1).spaces().clone(),
+            Form::Flow(rules) => rules.spaces.clone(),
         }
     }
 }

@@ -8,7 +8,7 @@ use finwake_agent::{Actor, Policy};
 use finwake_bridge::{Actions, Batch, Random};
 use finwake_input::{BadInput, Document};
 use finwake_record::figures;
-use finwake_tasks::{TASKS, Task};
+use finwake_tasks::{Form, TASKS, Task};
 use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
 use serde_json::json;
@@ -48,8 +48,16 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let settings: EvalSettings = job.document(&source, &finwake_tasks::files())?.take("eval")?;
     let overrides = [settings.set, job.overrides.clone()].concat();
     let document = Job { overrides, ..job.clone() }.document(&source, &finwake_tasks::files())?;
-    let task = Task::read(&document)?;
-    let episodes = episodes.or(settings.episodes).unwrap_or(100);
+    let mut task = Task::read(&document)?;
+    if let (Form::Flow(rules), Some(Baseline::Still)) = (&mut task.form, baseline) {
+        *rules = rules.stilled()?.into();
+    }
+    let usual_episodes = match task.form {
+        Form::Model(_) => 100,
+        Form::Flow(_) if task.varies() || baseline == Some(&Baseline::Random) => 20,
+        Form::Flow(_) => 1,
+    };
+    let episodes = episodes.or(settings.episodes).unwrap_or(usual_episodes);
     if !(1..=MOST_EPISODES).contains(&episodes) {
         return Err(BadInput(format!("{episodes} episodes cannot be played; give from 1 to {MOST_EPISODES}")).into());
     }

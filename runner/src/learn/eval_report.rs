@@ -37,7 +37,11 @@ impl Log {
 
     pub fn after_step(&mut self, trial: &Trial, worlds: &mut Worlds) {
         if let Some(row) = self.steps.last_mut().filter(|_| trial.playing[0] == Some(0)) {
-            row.extend(trial.batch.action(0).iter().chain([&trial.batch.outcomes[0].reward]));
+            match worlds.flow() {
+                Some(flow) => row.extend(flow.levers(0).iter().map(|&value| value as f32)),
+                None => row.extend(trial.batch.action(0)),
+            }
+            row.push(trial.batch.outcomes[0].reward);
         }
         self.trace(trial, worlds);
     }

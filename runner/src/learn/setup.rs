@@ -132,6 +132,9 @@ impl Setup {
         schedule.start_from =
             schedule.start_from.map(|path| std::path::absolute(document.resolve(&path))).transpose()?;
         schedule.check(&document)?;
+        if !task.varies() {
+            schedule.eval_episodes = 1;
+        }
         if i64::try_from(schedule.seed).is_err() {
             return Err(BadInput(format!("the seed must be at most {}", i64::MAX)).into());
         }

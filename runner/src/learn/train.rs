@@ -176,8 +176,16 @@ impl Training<'_> {
                     .log(steps, tags.into_iter().zip([score.mean_return, score.mean_length, score.success_rate]));
             }
         }
-        self.history.evaluation_due = after == 1.0 || crosses(schedule.evaluations.get());
+        self.history.evaluation_due =
+            after == 1.0 || (crosses(schedule.evaluations.get()) && self.can_afford_evaluation());
         Ok(())
+    }
+
+    /// A step of a flow costs as much in evaluation as in training, so evaluations take at most a third of them.
+    fn can_afford_evaluation(&mut self) -> bool {
+        let since = self.trainer.steps() - self.history.evaluations.last().map_or(0, |&(steps, _)| steps);
+        let cost = self.history.recent().mean_length * self.setup.schedule.eval_episodes as f64;
+        self.worlds.flow().is_none() || (cost > 0.0 && since as f64 >= 2.0 * cost)
     }
 
     /// Judges the policy as it stands, and keeps it if it is the best so far. Gives false if it was told to stop.
@@ -218,6 +226,9 @@ impl Training<'_> {
 
     fn finish(mut self, resumed_from_step: u64, ending: Ending) -> Result<(Outcome, History)> {
         self.save()?;
+        let solving = [&mut self.worlds, &mut self.judges].map(|worlds| Some(worlds.flow()?.solving().as_secs_f64()));
+        let solver_share =
+            solving.into_iter().sum::<Option<f64>>().map(|sum| sum / self.started.elapsed().as_secs_f64());
         let (setup, history, steps) = (self.setup, &self.history, self.trainer.steps());
         let (recent, any) = (history.recent(), !history.rows.is_empty());
         let best = history.best.as_ref().map(|Best { steps, score, .. }| {
@@ -236,6 +247,7 @@ impl Training<'_> {
             "blown_up": history.blown_up(),
             "seconds": history.seconds,
             "steps_per_second": steps as f64 / history.seconds,
+            "solver_share": solver_share,
             "resumed_from_step": resumed_from_step,
             "recent_success_rate": any.then_some(recent.success_rate),
             "recent_return": any.then_some(recent.mean_return),

@@ -1,29 +1,52 @@
 //! A task's worlds, on the device that the job names.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use finwake_bridge::Environment;
+use finwake_input::BadInput;
+use finwake_solver::{Device, DeviceChoice};
+use finwake_tasks::flow::Flow;
 use finwake_tasks::{Form, Task};
 
 use crate::Job;
 
 pub(super) enum Worlds {
     Model(Box<dyn Environment>),
+    Flow(Box<Flow>, Device),
 }
 
 impl Worlds {
-    pub fn new(task: &Task, count: usize, _job: &Job) -> Result<Self> {
-        match &task.form {
-            Form::Model(make) => Ok(Self::Model(make(count))),
-        }
+    pub fn new(task: &Task, count: usize, job: &Job) -> Result<Self> {
+        let choice: DeviceChoice = job.device.as_deref().unwrap_or("auto").parse().map_err(BadInput)?;
+        let refuse = |error: anyhow::Error| BadInput(format!("{error:#}"));
+        Ok(match &task.form {
+            Form::Model(make) => Self::Model(make(count)),
+            Form::Flow(rules) => {
+                let device = Device::open(choice).map_err(|error| refuse(error.into()))?;
+                Self::Flow(Flow::new(Arc::clone(rules), count, &device).map_err(refuse)?.into(), device)
+            }
+        })
     }
 
     pub fn environment(&mut self) -> &mut dyn Environment {
         match self {
             Self::Model(model) => model.as_mut(),
+            Self::Flow(flow, _) => flow.as_mut(),
+        }
+    }
+
+    pub fn flow(&mut self) -> Option<&mut Flow> {
+        match self {
+            Self::Model(_) => None,
+            Self::Flow(flow, _) => Some(flow),
         }
     }
 
     pub fn device(&self) -> String {
-        "cpu".into()
+        match self {
+            Self::Model(_) => "cpu".into(),
+            Self::Flow(_, device) => device.name(),
+        }
     }
 }

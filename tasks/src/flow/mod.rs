@@ -1,0 +1,256 @@
+//! The environment of every task in a flow: a case, and formulas for what is observed, rewarded and counted as an end.
+
+mod lever;
+mod quantities;
+mod rules;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use finwake_bridge::{Batch, End, Environment, Outcome, Random, Scene, Spaces};
+use finwake_solver::{DVec2, Device, Simulation, Snapshot};
+pub use quantities::heading;
+use quantities::{Formula, Mean};
+use rand::SeedableRng;
+pub use rules::Rules;
+use serde::{Deserialize, Serialize};
+
+/// Draws of a random start, before it is taken that none is allowed.
+const MOST_DRAWS: usize = 100;
+
+/// Something in a task that the fluid does not feel, such as food or a path. It adds quantities for formulas to use.
+pub trait Prop: Send + Sync {
+    fn names(&self) -> Vec<String>;
+
+    /// Its state at the start of an episode.
+    fn start(&self, simulation: &Simulation, world: usize, random: &mut Random) -> Vec<f64>;
+
+    /// Adds one value for each name. It is called at the start of an episode and after each action.
+    fn measure(&self, simulation: &Simulation, world: usize, state: &mut [f64], values: &mut Vec<f64>);
+
+    fn scene(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Scene;
+
+    /// What of it is recorded beside the bodies.
+    fn marks(&self, _simulation: &Simulation, _world: usize, _state: &[f64]) -> Vec<Mark> {
+        Vec::new()
+    }
+}
+
+pub struct Mark {
+    pub name: &'static str,
+    pub position: DVec2,
+    pub velocity: DVec2,
+    pub radius: f64,
+}
+
+/// An episode, apart from its flow.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Episode {
+    /// One for each of `task.randomise`.
+    drawn: Vec<f64>,
+    levers: Vec<f64>,
+    prop: Vec<f64>,
+    /// The quantities after the latest action.
+    values: Vec<f64>,
+}
+
+pub struct Flow {
+    rules: Arc<Rules>,
+    simulation: Simulation,
+    episodes: Vec<Episode>,
+    solving: Duration,
+}
+
+impl Flow {
+    pub fn new(rules: Arc<Rules>, worlds: usize, device: &Device) -> Result<Self> {
+        let simulation = Simulation::new(&rules.case, worlds, device)?;
+        Ok(Self { rules, simulation, episodes: vec![Episode::default(); worlds], solving: Duration::ZERO })
+    }
+
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    /// The time spent in the solver so far.
+    pub fn solving(&self) -> Duration {
+        self.solving
+    }
+
+    /// The values that a world's actions have set.
+    pub fn levers(&self, world: usize) -> &[f64] {
+        &self.episodes[world].levers
+    }
+
+    pub fn marks(&self, world: usize) -> Vec<Mark> {
+        let marks = |prop: &Arc<dyn Prop>| prop.marks(&self.simulation, world, &self.episodes[world].prop);
+        self.rules.prop.iter().flat_map(marks).collect()
+    }
+
+    /// Takes a step in pieces. `watch` is called before the first and after each, and gives the most time steps that
+    /// may pass before it is called again.
+    pub fn step_watched(&mut self, batch: &mut Batch, mut watch: impl FnMut(&mut Self) -> Result<u64>) -> Result<()> {
+        let (rules, worlds) = (Arc::clone(&self.rules), self.episodes.len());
+        let running = batch.admit(&rules.spaces, worlds)?;
+        let (last_step, mut steps) = (self.simulation.scales().steps, vec![0; worlds]);
+        for &world in &running {
+            steps[world] = rules.steps_per_action.min(last_step - self.simulation.steps(world));
+            let levers = rules.levers.iter().zip(&mut self.episodes[world].levers).zip(batch.action(world));
+            for ((lever, value), &action) in levers.filter(|_| rules.connected) {
+                *value = lever.value(action, *value);
+                self.simulation.adjust(world, lever.body, lever.control, *value, rules.blend_time)?;
+            }
+        }
+        let mut means = vec![vec![Mean::default(); rules.case.bodies.len()]; worlds];
+        let (mut done, mut most) = (0, watch(self)?);
+        while steps.iter().any(|&steps| steps > done) {
+            let piece: Vec<u64> = steps.iter().map(|steps| steps.saturating_sub(done).min(most.max(1))).collect();
+            let started = Instant::now();
+            self.simulation.advance(&piece)?;
+            self.solving += started.elapsed();
+            for &world in running.iter().filter(|&&world| piece[world] > 0) {
+                for (index, mean) in means[world].iter_mut().enumerate() {
+                    mean.add(&self.simulation.body(world, index), piece[world] as f64 / steps[world] as f64);
+                }
+            }
+            (done, most) = (done.saturating_add(most.max(1)), watch(self)?);
+        }
+        for world in running {
+            batch.outcomes[world] = self.judge(world, &means[world], batch.observation_mut(world))?;
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, world: usize, means: &[Mean]) -> Vec<f64> {
+        let (episode, mut values) = (&mut self.episodes[world], Vec::new());
+        quantities::measure(&self.simulation, world, means, &mut values);
+        values.extend(&episode.levers);
+        if let Some(prop) = &self.rules.prop {
+            prop.measure(&self.simulation, world, &mut episode.prop, &mut values);
+        }
+        // The places of `fail` and `success`.
+        values.extend([0.0; 2]);
+        values
+    }
+
+    fn judge(&mut self, world: usize, means: &[Mean], observation: &mut [f32]) -> Result<Outcome> {
+        if self.simulation.failure(world).is_some() {
+            return Ok(Outcome::BLOWN_UP);
+        }
+        let mut now = self.measure(world, means);
+        if !now.iter().all(|&value| (value as f32).is_finite()) {
+            return Ok(Outcome::BLOWN_UP);
+        }
+        let (rules, before) = (&self.rules, &self.episodes[world].values);
+        let holds = |test: &Option<Formula>| test.as_ref().map_or(Ok(0.0), |test| value(test, &now, before));
+        let lost = (0..means.len()).any(|index| self.simulation.body(world, index).exit.is_some());
+        let fail = lost || holds(&rules.fail)? != 0.0;
+        let success = !fail && holds(&rules.success)? != 0.0;
+        now.splice(now.len() - 2.., [fail, success].map(f64::from));
+        observe(rules, &now, before, observation)?;
+        let reward = value(&rules.reward, &now, before)?;
+        let timed_out = self.simulation.steps(world) >= self.simulation.scales().steps;
+        let end = if fail || success { Some(End::Terminated) } else { timed_out.then_some(End::Truncated) };
+        let success = success || (end == Some(End::Truncated) && rules.success.is_none());
+        self.episodes[world].values = now;
+        Ok(Outcome { reward, end, success })
+    }
+
+    /// Starts a world's flow again, with these values for `task.randomise`.
+    fn restart(&mut self, world: usize, drawn: &[f64]) -> Result<()> {
+        let (rules, started) = (&self.rules, Instant::now());
+        let keys = rules.randomise.iter().map(|(key, _)| key);
+        let varied = (!drawn.is_empty()).then(|| rules.case_with(keys.zip(drawn.iter().copied()))).transpose()?;
+        self.simulation.reset(world, varied.as_ref().unwrap_or(&rules.case))?;
+        self.solving += started.elapsed();
+        Ok(())
+    }
+
+    fn start(&mut self, world: usize, random: &mut Random, observation: &mut [f32]) -> Result<()> {
+        let rules = Arc::clone(&self.rules);
+        let mut draws = 0;
+        let drawn = loop {
+            let drawn: Vec<f64> = rules.randomise.iter().map(|(_, span)| span.draw(random)).collect();
+            draws += 1;
+            match self.restart(world, &drawn) {
+                Ok(()) => break drawn,
+                Err(cause) if draws == MOST_DRAWS => bail!("task.randomise gives no start that is allowed: {cause}"),
+                Err(_) => {}
+            }
+        };
+        let prop = rules.prop.as_ref().map(|prop| prop.start(&self.simulation, world, random)).unwrap_or_default();
+        self.episodes[world] = Episode { levers: rules.starting_values(&drawn), drawn, prop, values: Vec::new() };
+        let values = self.measure(world, &vec![Mean::default(); rules.case.bodies.len()]);
+        observe(&rules, &values, &values, observation)?;
+        self.episodes[world].values = values;
+        Ok(())
+    }
+}
+
+fn value(formula: &Formula, now: &[f64], before: &[f64]) -> Result<f32> {
+    let (value, Formula { key, text, .. }) = (formula.evaluate(now, before) as f32, formula);
+    ensure!(
+        value.is_finite(),
+        "{key}: `{text}` gives {value} at time {}. Keep it from dividing by zero or taking the root of a negative \
+         number; forces and power are zero at the start",
+        now[0]
+    );
+    Ok(value)
+}
+
+fn observe(rules: &Rules, now: &[f64], before: &[f64], observation: &mut [f32]) -> Result<()> {
+    for (slot, formula) in observation.iter_mut().zip(&rules.observe) {
+        *slot = value(formula, now, before)?;
+    }
+    Ok(())
+}
+
+impl Environment for Flow {
+    fn spaces(&self) -> &Spaces {
+        &self.rules.spaces
+    }
+
+    fn worlds(&self) -> usize {
+        self.episodes.len()
+    }
+
+    fn reset(&mut self, seeds: &[Option<u64>], batch: &mut Batch) -> Result<()> {
+        ensure!(seeds.len() == self.worlds(), "{} seeds were given for {} worlds", seeds.len(), self.worlds());
+        for (world, seed) in seeds.iter().enumerate() {
+            if let Some(seed) = *seed {
+                self.start(world, &mut Random::seed_from_u64(seed), batch.begin(world))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, batch: &mut Batch) -> Result<()> {
+        self.step_watched(batch, |_| Ok(u64::MAX))
+    }
+
+    fn save(&mut self) -> Result<Vec<u8>> {
+        let flows = (0..self.worlds()).map(|world| self.simulation.snapshot(world)).collect::<Result<Vec<_>, _>>()?;
+        Ok(postcard::to_stdvec(&(&self.episodes, flows))?)
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<()> {
+        let (episodes, flows): (Vec<Episode>, Vec<Snapshot>) = postcard::from_bytes(state)?;
+        ensure!(episodes.len() == self.worlds(), "the state holds {} worlds, not {}", episodes.len(), self.worlds());
+        for (world, (episode, flow)) in episodes.iter().zip(&flows).enumerate() {
+            self.restart(world, &episode.drawn)?;
+            self.simulation.restore(world, flow)?;
+        }
+        self.episodes = episodes;
+        Ok(())
+    }
+
+    fn scene(&self, world: usize) -> Scene {
+        match &self.rules.prop {
+            Some(prop) => prop.scene(&self.simulation, world, &self.episodes[world].prop),
+            None => {
+                let tracer = self.simulation.body(world, self.rules.levers[0].body).position;
+                Scene { tracer: Some(tracer.into()), figures: Vec::new() }
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Reads and checks a case with a `[task]` table.
+
+use std::sync::Arc;
+
+use finwake_bridge::{Mirror, Quantity, Spaces};
+use finwake_input::{BadInput, Document, choices, read_case};
+use finwake_solver::{Case, Scales};
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::Prop;
+use super::lever::{self, Lever};
+use super::quantities::{self, Formula};
+use crate::Span;
+
+/// Cells a step, for the passing speed of a change in a gait or a motion.
+const FASTEST_CHANGE: f64 = 0.15;
+/// Up to this many ranges, every combination of their ends is checked.
+const MOST_COMBINED: usize = 6;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    action_every: f64,
+    actions: Vec<lever::Written>,
+    observe: Vec<String>,
+    reward: String,
+    fail: Option<String>,
+    success: Option<String>,
+    #[serde(default, alias = "randomize")]
+    randomise: Table,
+    blend_time: Option<f64>,
+    time_step_factor: Option<f64>,
+    #[serde(default)]
+    mirror: Vec<String>,
+}
+
+/// A task in a flow.
+#[derive(Clone)]
+pub struct Rules {
+    pub spaces: Spaces,
+    /// As it was written, with the files that it names read in.
+    pub written_case: Case,
+    /// With the time step that suits every action.
+    pub(super) case: Case,
+    /// The same, for changes by key.
+    source: Document,
+    pub(super) steps_per_action: u64,
+    pub(super) blend_time: f64,
+    pub(super) levers: Vec<Lever>,
+    /// Whether actions reach the bodies.
+    pub(super) connected: bool,
+    pub(super) observe: Vec<Formula>,
+    pub(super) reward: Formula,
+    pub(super) fail: Option<Formula>,
+    pub(super) success: Option<Formula>,
+    pub(super) randomise: Vec<(String, Span)>,
+    pub(super) prop: Option<Arc<dyn Prop>>,
+}
+
+impl Rules {
+    /// Takes all that is left of the document. `prop` adds quantities that the case alone does not have.
+    pub fn read(document: &mut Document, prop: Option<Arc<dyn Prop>>) -> Result<Self, BadInput> {
+        let written: Written = document.take("task")?;
+        let written_case = read_case(document)?;
+        let document = &*document;
+        written_case.check().map_err(|error| document.error(&error.key, error.message))?;
+        let refuse = |key: &str, message: &str| document.error(&format!("task.{key}"), message);
+        let (action_every, factor) = (written.action_every, written.time_step_factor.unwrap_or(1.0));
+        let blend_time = written.blend_time.unwrap_or(action_every);
+        for (key, value) in [("action_every", action_every), ("blend_time", blend_time), ("time_step_factor", factor)] {
+            if !(value > 0.0 && value.is_finite()) {
+                return Err(refuse(key, "give a finite number above zero"));
+            }
+        }
+        if action_every > written_case.time.end {
+            return Err(refuse("action_every", "is longer than an episode, which lasts until time.end"));
+        }
+        for (key, empty) in [("actions", written.actions.is_empty()), ("observe", written.observe.is_empty())] {
+            if empty {
+                return Err(refuse(key, "is empty; give at least one"));
+            }
+        }
+        let mut levers: Vec<Lever> = Vec::new();
+        for (index, action) in written.actions.into_iter().enumerate() {
+            let refuse = |(key, message): (&str, String)| refuse(&format!("actions.{index}.{key}"), &message);
+            let lever = Lever::new(action, &written_case).map_err(refuse)?;
+            if levers.iter().any(|other| other.key == lever.key) {
+                return Err(refuse(("set", "two actions set this value; keep one".into())));
+            }
+            levers.push(lever);
+        }
+
+        let mut names = quantities::names(&written_case);
+        names.extend(levers.iter().map(|lever| lever.key.clone()).chain(prop.iter().flat_map(|prop| prop.names())));
+        let formula = |key: &str, text: &str, names: &[String]| {
+            Formula::new(&format!("task.{key}"), text, names).map_err(|message| refuse(key, &message))
+        };
+        let observe =
+            written.observe.iter().enumerate().map(|(index, text)| formula(&format!("observe.{index}"), text, &names));
+        let observe = observe.collect::<Result<Vec<_>, _>>()?;
+        let fail = written.fail.map(|text| formula("fail", &text, &names)).transpose()?;
+        let success = written.success.map(|text| formula("success", &text, &names)).transpose()?;
+        names.extend(["fail".into(), "success".into()]);
+        let reward = formula("reward", &written.reward, &names)?;
+        let spaces = Spaces {
+            observations: observe.iter().map(|formula| Quantity::unbounded(&formula.text)).collect(),
+            actions: Lever::space(&levers),
+            mirror: mirror(&written.mirror, &observe, &levers).map_err(|message| refuse("mirror", &message))?,
+        };
+
+        let mut source = source(&written_case)?;
+        // A motion that only the learner drives need not be written in the case.
+        for lever in levers.iter().filter(|lever| lever.key.contains(".motion.") && !lever.key.ends_with("period")) {
+            if source.get(&lever.key).is_none() {
+                source.insert(&lever.key, 0.0)?;
+            }
+        }
+        let mut rules = Self {
+            spaces,
+            case: source.deserialize()?,
+            written_case,
+            source,
+            steps_per_action: 0,
+            blend_time,
+            levers,
+            connected: true,
+            observe,
+            reward,
+            fail,
+            success,
+            randomise: ranges("", written.randomise, document)?,
+            prop,
+        };
+        let step = match rules.case.time.step {
+            Some(step) => step,
+            None => action_every / (action_every / (factor * rules.longest_step(document)?) - 1e-6).ceil(),
+        };
+        rules.steps_per_action = (action_every / step).round() as u64;
+        if rules.steps_per_action == 0 {
+            return Err(refuse("action_every", &format!("is shorter than the time step, {step}")));
+        }
+        rules.case.time.step = Some(step);
+        rules.source.insert("time.step", step)?;
+        rules.case.check().map_err(|error| document.error(&error.key, error.message))?;
+        rules.longest_step(document)?;
+        Ok(rules)
+    }
+
+    /// Checks the case at the ends of every range, and gives the time step that suits them all.
+    fn longest_step(&self, document: &Document) -> Result<f64, BadInput> {
+        let actions =
+            self.levers.iter().enumerate().map(|(index, lever)| (format!("actions.{index}"), &lever.key, lever.range));
+        let ranges: Vec<_> =
+            actions.chain(self.randomise.iter().map(|(key, span)| (format!("randomise.{key}"), key, span.0))).collect();
+        let check = |values: &[(&String, f64)], blamed: &str| -> Result<Scales, BadInput> {
+            let scales = self
+                .case_with(values.iter().copied())
+                .and_then(|case| case.check().map_err(|e| BadInput(e.to_string())));
+            scales.map_err(|cause| {
+                let values: Vec<_> = values.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+                let cause = cause.0.lines().next().unwrap_or_default().trim_start_matches("the case: ");
+                document.error(&format!("task.{blamed}"), format!("with {}, {cause}", values.join(" and ")))
+            })
+        };
+        let usual = check(&[], "actions")?;
+        let fastest =
+            self.levers.iter().map(|lever| lever.speed_of_change(&usual, self.blend_time)).fold(0.0, f64::max);
+        let mut step = usual.time_step.min(FASTEST_CHANGE * usual.cell / fastest);
+        for (blamed, key, ends) in &ranges {
+            for &end in ends {
+                let scales = check(&[(key, end)], blamed)?;
+                if (scales.cells, &scales.bodies) != (usual.cells, &usual.bodies) || key.starts_with("time.") {
+                    return Err(document
+                        .error(&format!("task.{blamed}"), "every episode must have the same grid, times and shapes"));
+                }
+                step = step.min(scales.time_step);
+            }
+        }
+        let combined = &ranges[..ranges.len().min(MOST_COMBINED)];
+        for corner in 0..1 << combined.len() {
+            let values: Vec<_> =
+                combined.iter().enumerate().map(|(bit, (_, key, ends))| (*key, ends[corner >> bit & 1])).collect();
+            // Two starting places that are each allowed may overlap; such a start is drawn again.
+            let placing = |key: &String| key.contains(".position") || key.ends_with(".angle_deg");
+            let values: Vec<_> = values.into_iter().filter(|(key, _)| !placing(key)).collect();
+            step = step.min(check(&values, "actions")?.time_step);
+        }
+        Ok(step)
+    }
+
+    pub(super) fn case_with<'a>(&self, values: impl IntoIterator<Item = (&'a String, f64)>) -> Result<Case, BadInput> {
+        let mut source = self.source.clone();
+        values.into_iter().try_for_each(|(key, value)| source.insert(key, value))?;
+        source.deserialize()
+    }
+
+    /// Each lever's value at the start of an episode, given the values that were drawn for it.
+    pub(super) fn starting_values(&self, drawn: &[f64]) -> Vec<f64> {
+        let value = |lever: &Lever| {
+            let random =
+                self.randomise.iter().zip(drawn).find(|((key, _), _)| *key == lever.key).map(|(_, &value)| value);
+            random.or_else(|| self.source.get(&lever.key)?.as_float()).unwrap_or_default()
+        };
+        self.levers.iter().map(value).collect()
+    }
+
+    /// The same task with no actuation: actions do nothing, and the gaits and motions that they would drive are at rest.
+    pub fn stilled(&self) -> Result<Self, BadInput> {
+        let mut rules = Self { connected: false, ..self.clone() };
+        for lever in &self.levers {
+            let (owner, _) = lever.key.rsplit_once('.').expect("a lever's key has dots");
+            let names: &[&str] =
+                if owner.ends_with(".gait") { &["amplitude", "bend"] } else { &["amplitude", "speed", "offset"] };
+            for key in names.iter().map(|name| format!("{owner}.{name}")) {
+                rules.source.insert(&key, 0.0)?;
+                rules
+                    .randomise
+                    .iter_mut()
+                    .filter(|(other, _)| *other == key)
+                    .for_each(|(_, span)| *span = Span([0.0; 2]));
+            }
+        }
+        rules.case = rules.source.deserialize()?;
+        Ok(rules)
+    }
+
+    /// Whether episodes start differently.
+    pub fn varies(&self) -> bool {
+        self.prop.is_some() || !self.randomise.is_empty()
+    }
+}
+
+/// A case as a document, with its gaits' usual amplitudes written out.
+fn source(case: &Case) -> Result<Document, BadInput> {
+    let completed = case.completed().map_err(|error| BadInput(error.to_string()))?;
+    let mut case = case.clone();
+    for (body, completed) in case.bodies.iter_mut().zip(completed.bodies) {
+        body.gait = completed.gait;
+    }
+    let mut document = Document::parse("the case", "")?;
+    let table = Table::try_from(case).map_err(|error| BadInput(error.to_string()))?;
+    table.into_iter().try_for_each(|(key, value)| document.insert(&key, value))?;
+    Ok(document)
+}
+
+/// The keys of `task.randomise`, which are nested tables if they were written without quotes.
+fn ranges(prefix: &str, table: Table, document: &Document) -> Result<Vec<(String, Span)>, BadInput> {
+    let mut found: Vec<(String, Span)> = Vec::new();
+    for (key, value) in table {
+        let key = format!("{prefix}{key}");
+        let more = match value {
+            Value::Table(inner) => ranges(&format!("{key}."), inner, document)?,
+            _ => vec![(
+                key.clone(),
+                value.try_into().map_err(|_| {
+                    document.error(
+                        &format!("task.randomise.{key}"),
+                        "give a range as [low, high]; for a position, name one axis, as in body.fish.position.y",
+                    )
+                })?,
+            )],
+        };
+        // `--set` writes nested keys, and takes the place of a quoted one.
+        found.retain(|(key, _)| more.iter().all(|(other, _)| other != key));
+        found.extend(more);
+    }
+    Ok(found)
+}
+
+fn mirror(odd: &[String], observe: &[Formula], levers: &[Lever]) -> Result<Option<Mirror>, String> {
+    let known =
+        || observe.iter().map(|formula| formula.text.as_str()).chain(levers.iter().map(|lever| lever.key.as_str()));
+    if let Some(name) = odd.iter().find(|name| known().all(|known| known != *name)) {
+        return Err(format!("`{name}` is neither an observation nor an action. {}", choices(name, known())));
+    }
+    if let Some(lever) = levers.iter().find(|lever| odd.contains(&lever.key) && !lever.is_symmetric()) {
+        return Err(format!("the values of {} must be symmetric about zero, and in order", lever.key));
+    }
+    let observations = observe.iter().map(|formula| odd.contains(&formula.text)).collect();
+    let actions = levers.iter().map(|lever| odd.contains(&lever.key)).collect();
+    Ok((!odd.is_empty()).then_some(Mirror { observations, actions }))
+}

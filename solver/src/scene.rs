@@ -15,6 +15,9 @@ use crate::units::Units;
 /// The relaxation time of the third moments exceeds that of the shear stress by this many cells a step at the case's
 /// top speed. It damps the modes that make plain BGK unstable, and it shrinks with the step, as all other rates do.
 const THIRD_MOMENT_DAMPING: f64 = 0.4;
+/// The same for the bulk stress and the fourth moment, which damps sound. Rates that did not shrink with the step
+/// would add a numerical drag that grows as the step is shortened.
+const BULK_DAMPING: f64 = 2.5;
 /// The product of the two relaxation times, each less a half, at which bounce-back walls are exact for a parabola.
 const EXACT_WALL_PRODUCT: f64 = 3.0 / 16.0;
 /// Half the mean distance between two cells drawn from the kernel.
@@ -42,9 +45,9 @@ pub struct Collision {
     pub shear_kept: f32,
     /// The same for the third moments.
     pub third_kept: f32,
-    pub acceleration: Vec2,
+    /// The same for the bulk stress and the fourth moment.
     pub bulk_kept: f32,
-    pub fourth_kept: f32,
+    pub acceleration: Vec2,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,8 +113,7 @@ impl Scene {
                 shear_kept: kept(shear),
                 third_kept: kept(third),
                 acceleration: (case.fluid.acceleration / units.acceleration()).as_vec2(),
-                bulk_kept: kept(crate::knob("LB", 0.5) + crate::knob("LBU", 0.0) * scales.speed / units.speed()),
-                fourth_kept: kept(crate::knob("L4", 0.5) + crate::knob("L4U", 0.0) * scales.speed / units.speed()),
+                bulk_kept: kept((shear + crate::knob("LB", BULK_DAMPING) * scales.speed / units.speed()).min(shear.max(0.5))),
             },
             passes: case.numerics.forcing_passes,
             probes: probes.collect(),

@@ -1,7 +1,7 @@
 //! The collision, in moment space, with Guo's forcing.
 //!
-//! The shear stress and the third moments relax at their own rates. The bulk stress and the fourth moment are set to
-//! equilibrium, which damps sound and costs least.
+//! There are three rates: one for the shear stress, one for the third moments, and one for the bulk stress and the
+//! fourth moment. Sharing the last lets the sums over the axial and the diagonal links relax as they stand.
 
 use std::ops::Range;
 
@@ -19,14 +19,15 @@ fn collide<S: Simd>(
     rates: &Collision,
 ) -> ([S::f32s; 9], S::f32s) {
     let splat = |value: f32| S::f32s::splat(simd, value);
-    let (shear, third) = (rates.shear_kept, rates.third_kept);
+    let (shear, third, bulk) = (rates.shear_kept, rates.third_kept, rates.bulk_kept);
     let [rest, west, south, south_west, south_east, east, north, north_east, north_west] = from;
     let (rising, falling) = (north_east - south_west, north_west - south_east);
     let (diagonal_x, diagonal_y) = (rising - falling, rising + falling);
     let (mut jx, mut jy) = (east - west + diagonal_x, north - south + diagonal_y);
     let (along_x, along_y) = (east + west, north + south);
     let (along_rising, along_falling) = (north_east + south_west, north_west + south_east);
-    let density = (rest + (along_x + along_y)) + (along_rising + along_falling);
+    let (axial, diagonal) = (along_x + along_y, along_rising + along_falling);
+    let density = rest + axial + diagonal;
 
     let (u, v) = match force {
         Some([fx, fy]) => (fx.mul_add(0.5, jx), fy.mul_add(0.5, jy)),
@@ -35,7 +36,7 @@ fn collide<S: Simd>(
     let (uu, vv) = (u * u, v * v);
     let speed_squared = uu + vv;
     // Each moment below is a quarter of its value, as that is what a diagonal population takes of it.
-    let mut trace = speed_squared;
+    let mut share = speed_squared * ((1.0 - bulk) / 12.0);
     let mut normal = (along_x - along_y).mul_add(shear / 4.0, (uu - vv) * ((1.0 - shear) / 4.0));
     let mut cross = (along_rising - along_falling).mul_add(shear / 4.0, u * v * ((1.0 - shear) / 4.0));
     let relaxed = (1.0 - third) / 4.0;
@@ -43,26 +44,22 @@ fn collide<S: Simd>(
     let mut third_y = diagonal_y.mul_add(third / 4.0, v * uu.mul_add(relaxed, splat(relaxed / 3.0)));
     if let Some([fx, fy]) = force {
         let (work_x, work_y) = (u * fx, v * fy);
-        trace += (work_x + work_y) * (1.0 + rates.bulk_kept);
+        share = (work_x + work_y).mul_add((1.0 + bulk) / 12.0, share);
         normal = (work_x - work_y).mul_add((1.0 + shear) / 4.0, normal);
         cross = u.mul_add(fy, v * fx).mul_add((1.0 + shear) / 8.0, cross);
         third_x = fx.mul_add((1.0 + third) / 24.0, third_x);
         third_y = fy.mul_add((1.0 + third) / 24.0, third_y);
         (jx, jy) = (jx + fx, jy + fy);
     }
-    let tr = along_x + along_y + (along_rising + along_falling) * 2.0 - density * (2.0 / 3.0);
-    let h = (along_rising + along_falling - density * (1.0 / 9.0) - tr * (1.0 / 3.0)) * rates.fourth_kept;
-    trace += (tr - speed_squared) * rates.bulk_kept;
 
-    let share = trace * (1.0 / 12.0);
-    let (axial, diagonal) =
-        (density.mul_add(1.0 / 9.0, share) - h * 0.5, density.mul_add(1.0 / 36.0, share) + h * 0.25);
+    let axial = axial.mul_add(bulk / 4.0, density.mul_add((1.0 - bulk) / 9.0, share));
+    let diagonal = diagonal.mul_add(bulk / 4.0, density.mul_add((1.0 - bulk) / 36.0, share));
     let (even_x, even_y) = (axial + normal, axial - normal);
     let (even_rising, even_falling) = (diagonal + cross, diagonal - cross);
     let (odd_x, odd_y) = (third_x.mul_add(-4.0, jx), third_y.mul_add(-4.0, jy));
     let (odd_rising, odd_falling) = (third_y + third_x, third_y - third_x);
     let leaving = [
-        density.mul_add(4.0 / 9.0, trace * (-2.0 / 3.0)) + h,
+        (axial + diagonal).mul_add(-4.0, density),
         odd_x.mul_add(0.5, even_x),
         odd_y.mul_add(0.5, even_y),
         even_rising + odd_rising,

@@ -86,8 +86,8 @@ impl<S: Simd> Row<'_, S> {
     #[inline(always)]
     unsafe fn run<const FORCED: bool>(&self, columns: Range<usize>, fastest: &mut S::f32s) {
         let (simd, lanes) = (self.simd, S::f32s::LEN);
-        // SAFETY: rows are padded to whole vectors, and the caller keeps other threads from this one.
         let load = |first: *mut f32, x: usize| {
+            // SAFETY: rows are padded to whole vectors, and the caller keeps other threads from this one.
             S::f32s::from_slice(simd, unsafe { std::slice::from_raw_parts(first.add(x), lanes) })
         };
         let store = |first: *mut f32, x: usize, value: S::f32s| {
@@ -113,8 +113,8 @@ impl<S: Simd> Row<'_, S> {
         while x + lanes <= columns.end {
             let (_, (leaving, speed_squared)) = collide_at!(x);
             *fastest = speed_squared.max(*fastest);
-            for link in 0..9 {
-                store(self.slots[link], x, leaving[link]);
+            for (slot, value) in self.slots.into_iter().zip(leaving) {
+                store(slot, x, value);
             }
             x += lanes;
         }

@@ -63,7 +63,7 @@ impl Stencils {
                 net(2) + (rising + falling) + 0.5 * four(grid.force(1, at)),
             )
         };
-        let mut velocities = [[0.0; LANES]; 2];
+        let (mut all_u, mut all_v) = ([0.0; LANES], [0.0; LANES]);
         for lane in 0..LANES {
             let (corner, across, up) = self.point(lane);
             let mut velocity = Vec2::ZERO;
@@ -80,9 +80,9 @@ impl Stencils {
                     velocity += weight * Vec2::new(u.x, v.x);
                 }
             }
-            (velocities[0][lane], velocities[1][lane]) = velocity.into();
+            (all_u[lane], all_v[lane]) = velocity.into();
         }
-        velocities
+        [all_u, all_v]
     }
 
     /// Adds each point's force to the grid's.

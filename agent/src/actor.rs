@@ -10,25 +10,25 @@ use crate::network::{Network, Shape, View, download};
 use crate::policy::{Decision, Policy, Rule, sizes};
 
 /// A policy that is ready to act.
-pub struct Actor<'a> {
-    policy: &'a Policy,
+pub struct Actor {
+    policy: Policy,
     network: Option<(Rule, Network)>,
 }
 
-impl<'a> Actor<'a> {
-    pub fn new(policy: &'a Policy) -> Result<Self> {
+impl Actor {
+    pub fn new(policy: &Policy) -> Result<Self> {
         let &Decision::Networks { rule, activation, ref networks } = &policy.decision else {
-            return Ok(Self { policy, network: None });
+            return Ok(Self { policy: policy.clone(), network: None });
         };
         let shapes = networks.iter().map(|layers| Shape { layers: sizes(layers), activation, action_layer: None });
         let network = Network::new(shapes.collect(), 0, Device::Cpu);
         policy.decision.load_into(&network, networks.len())?;
-        Ok(Self { policy, network: Some((rule, network)) })
+        Ok(Self { policy: policy.clone(), network: Some((rule, network)) })
     }
 
     /// Writes an action for every world.
     pub fn act(&self, batch: &mut Batch) {
-        let Policy { spaces, scaling, decision, .. } = self.policy;
+        let Policy { spaces, scaling, decision, .. } = &self.policy;
         let combinations = Combinations::new(heads(&spaces.actions));
         let (rule, outputs): (_, Vec<Vec<f32>>) = match (&self.network, decision) {
             (Some((rule, network)), _) => {

@@ -47,7 +47,7 @@ pub struct Eval {
     /// The episodes to play [default: the task's own, or else 20 in a flow and 100 elsewhere]
     #[arg(long, value_name = "N", value_parser = count)]
     episodes: Option<u64>,
-    /// Play another policy: random, still (no actuation), or a policy's file
+    /// Play another policy: random, still (no actuation), one of the task's own baselines, or a policy's file
     #[arg(long, value_parser = baseline)]
     policy: Option<Baseline>,
 }
@@ -76,6 +76,6 @@ fn baseline(text: &str) -> Result<Baseline, Infallible> {
     Ok(match text.to_lowercase().as_str() {
         "random" => Baseline::Random,
         "still" => Baseline::Still,
-        _ => Baseline::File(text.into()),
+        _ => Baseline::Named(text.into()),
     })
 }

@@ -113,7 +113,9 @@ impl Scene {
                 shear_kept: kept(shear),
                 third_kept: kept(third),
                 acceleration: (case.fluid.acceleration / units.acceleration()).as_vec2(),
-                bulk_kept: kept((shear + crate::knob("LB", BULK_DAMPING) * scales.speed / units.speed()).min(shear.max(0.5))),
+                bulk_kept: kept(
+                    (shear + crate::knob("LB", BULK_DAMPING) * scales.speed / units.speed()).min(shear.max(0.5)),
+                ),
             },
             passes: case.numerics.forcing_passes,
             probes: probes.collect(),

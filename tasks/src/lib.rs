@@ -9,9 +9,11 @@ mod span;
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use finwake_bridge::{Environment, Model, Spaces, Worlds};
 use finwake_input::{BadInput, Builtin, Document, choices};
-use flow::Rules;
+use finwake_solver::Device;
+use flow::{Flow, Rules};
 pub use span::Span;
 use toml::Table;
 
@@ -22,6 +24,9 @@ macro_rules! task {
             read: None,
             policy: None,
         }
+    };
+    ($name:literal, shipped) => {
+        Entry { policy: Some(include_bytes!(concat!("../policies/", $name, ".safetensors"))), ..task!($name) }
     };
 }
 
@@ -113,6 +118,14 @@ impl Task {
             Form::Model(_) => true,
             Form::Flow(rules) => rules.varies(),
         }
+    }
+
+    /// A batch of its worlds. Only a flow uses `device`.
+    pub fn worlds(&self, count: usize, device: &Device) -> Result<Box<dyn Environment>> {
+        Ok(match &self.form {
+            Form::Model(make) => make(count),
+            Form::Flow(rules) => Box::new(Flow::new(Arc::clone(rules), count, device)?),
+        })
     }
 
     pub fn spaces(&self) -> Spaces {

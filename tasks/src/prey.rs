@@ -51,11 +51,12 @@ struct Chase {
 }
 
 impl Food {
-    /// The state is the food's starting place, its velocity, and the nose's place in the fish's outline.
+    /// The state is the food's starting place, its velocity, the nose's place in the fish's outline, and the time
+    /// at the start.
     fn chase(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Chase {
         let (start, velocity) = (DVec2::from_slice(state), DVec2::from_slice(&state[2..]));
         let nose = simulation.outline(world, self.fish)[state[4] as usize];
-        Chase { start, position: start + velocity * simulation.time(world), velocity, nose }
+        Chase { start, position: start + velocity * (simulation.time(world) - state[5]), velocity, nose }
     }
 }
 
@@ -71,7 +72,7 @@ impl Prop for Food {
         let velocity = self.speed.draw(random) * DVec2::from_angle(Span([0.0, TAU]).draw(random));
         let ahead = simulation.outline(world, self.fish).into_iter().map(|point| point.dot(heading(&fish)));
         let nose = ahead.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
-        vec![start.x, start.y, velocity.x, velocity.y, nose as f64]
+        vec![start.x, start.y, velocity.x, velocity.y, nose as f64, simulation.time(world)]
     }
 
     fn measure(&self, simulation: &Simulation, world: usize, state: &mut [f64], values: &mut Vec<f64>) {

@@ -46,15 +46,10 @@ pub(super) fn verdict(setup: &Setup, history: &History) -> Option<String> {
     ))
 }
 
-pub(super) fn blow_ups(history: &History) -> Option<String> {
-    let (count, all) = (history.blown_up(), history.rows.len());
-    (count > 0).then(|| format!("{count} of {all} episodes blew up. In a flow, lower time.step or domain.cell."))
-}
-
-pub(super) fn report(setup: &Setup, summary: &Value, history: &History) -> Report {
+pub(super) fn report(setup: &Setup, summary: &Value, history: &History, blow_ups: Option<&str>) -> Report {
     let mut report = Report::new(format!("Training {} on {}", setup.plan.kind.name, setup.name));
     verdict(setup, history).into_iter().for_each(|text| _ = report.text(text));
-    blow_ups(history).into_iter().for_each(|text| _ = report.warning(text));
+    blow_ups.into_iter().for_each(|text| _ = report.warning(text));
     if summary["finished"] == false {
         report.warning("This training was stopped early. Add --resume to its command to continue it.");
     }

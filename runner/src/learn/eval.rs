@@ -6,18 +6,18 @@ use std::time::Instant;
 use anyhow::Result;
 use finwake_agent::{Actor, Policy};
 use finwake_bridge::{Actions, Batch, Random};
-use finwake_input::{BadInput, Document};
+use finwake_input::{BadInput, Document, choices};
 use finwake_record::figures;
 use finwake_tasks::{Form, TASKS, Task};
 use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::TASK_FILE;
 use super::eval_report::Log;
 use super::setup::{MOST_EPISODES, read_policy};
 use super::trial::Trial;
 use super::worlds::Worlds;
-use super::{POLICY_FILE, TASK_FILE};
 use crate::{Ending, Existing, Folder, Job, Outcome};
 
 const MOST_WORLDS: usize = 32;
@@ -28,7 +28,8 @@ pub enum Baseline {
     Random,
     /// No actuation.
     Still,
-    File(PathBuf),
+    /// One of `task.baselines`, or else a policy's file.
+    Named(String),
 }
 
 /// The `[eval]` table.
@@ -49,9 +50,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let overrides = [settings.set, job.overrides.clone()].concat();
     let document = Job { overrides, ..job.clone() }.document(&source, &finwake_tasks::files())?;
     let mut task = Task::read(&document)?;
-    if let (Form::Flow(rules), Some(Baseline::Still)) = (&mut task.form, baseline) {
-        *rules = rules.stilled()?.into();
-    }
+    let (label, policy) = player(&mut task, &document, trained, baseline)?;
     let usual_episodes = match task.form {
         Form::Model(_) => 100,
         Form::Flow(_) if task.varies() || baseline == Some(&Baseline::Random) => 20,
@@ -61,20 +60,13 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     if !(1..=MOST_EPISODES).contains(&episodes) {
         return Err(BadInput(format!("{episodes} episodes cannot be played; give from 1 to {MOST_EPISODES}")).into());
     }
-    let (label, policy) = match (baseline, trained) {
-        (Some(Baseline::Random), _) => ("random", None),
-        (Some(Baseline::Still), _) => ("still", None),
-        (Some(Baseline::File(path)), _) => ("trained", Some(read_policy(path)?)),
-        (None, Some(folder)) => ("trained", Some(read_policy(&folder.join(POLICY_FILE))?)),
-        (None, None) => ("shipped", Some(shipped(&document)?)),
-    };
     let spaces = task.spaces();
     let fit = policy.iter().try_for_each(|policy| policy.check_fit(&spaces));
     fit.map_err(|error| BadInput(format!("the {label} policy does not fit this task: {error:#}")))?;
     let actor = policy.as_ref().map(Actor::new).transpose()?;
     let mut worlds = Worlds::new(&task, episodes.min(MOST_WORLDS), job)?;
 
-    let suffix = if policy.is_some() { "eval".into() } else { format!("eval-{label}") };
+    let suffix = if policy.is_some() { "eval".into() } else { format!("eval-{}", label.replace(['/', '\\'], "-")) };
     let usual =
         trained.map_or_else(|| job.destination(&format!("{}-{suffix}", document.stem())), |at| at.join(&suffix));
     let folder = Folder::open(&job.out.clone().unwrap_or_else(|| unused(usual, job.existing)), "eval", job.existing)?;
@@ -122,9 +114,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
         figures(score.mean_return, 4),
         figures(score.mean_length, 3),
     );
-    if blown_up > 0 {
-        verdict += &format!(" {blown_up} blew up, and count as failures. In a flow, lower time.step or domain.cell.");
-    }
+    verdict.extend(worlds.blow_ups(blown_up, played).map(|text| format!(" {text}")));
     let mut report = finwake_record::Report::new(format!("Evaluation of {target}"));
     report.text(&verdict);
     log.write(&folder, &trial.finished, &mut report)?;
@@ -132,6 +122,35 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     folder.write_report(report.code("The task", task.table.to_string()))?;
     let text = format!("{verdict}\nReport: {}", folder.path().join("report.html").display());
     Ok(Outcome { summary, text, ending: if played < episodes { Ending::Stopped } else { Ending::Done } })
+}
+
+/// The name of what acts, and its policy if it has one. A baseline that has none may change the task instead.
+fn player(
+    task: &mut Task,
+    document: &Document,
+    trained: Option<&Path>,
+    baseline: Option<&Baseline>,
+) -> Result<(String, Option<Policy>)> {
+    let (label, policy) = match (baseline, trained, &mut task.form) {
+        (Some(Baseline::Random), ..) => ("random", None),
+        (Some(Baseline::Still), _, Form::Model(_)) => ("still", None),
+        (Some(Baseline::Still), _, Form::Flow(rules)) => {
+            *rules = rules.stilled()?.into();
+            ("still", None)
+        }
+        (Some(Baseline::Named(name)), _, Form::Flow(rules)) if !Path::new(name).exists() => {
+            let scripted = rules.scripted(name).ok_or_else(|| {
+                let known = choices(name, ["random", "still"].into_iter().chain(rules.baselines()));
+                BadInput(format!("--policy {name}: there is no such file or baseline. {known}"))
+            })?;
+            *rules = scripted.into();
+            (name.as_str(), None)
+        }
+        (Some(Baseline::Named(path)), ..) => ("trained", Some(read_policy(Path::new(path))?)),
+        (None, Some(folder), _) => ("trained", Some(read_policy(folder)?)),
+        (None, None, _) => ("shipped", Some(shipped(document)?)),
+    };
+    Ok((label.into(), policy))
 }
 
 /// `target` as the folder of a training, unless it is a task.

@@ -13,7 +13,7 @@ mod worlds;
 pub use eval::{Baseline, eval};
 pub use finwake_agent::LEARNERS;
 pub use setup::Request;
-pub use train::{train, train_seeds};
+pub use train::{train, train_seeds, train_task};
 
 /// The best policy, by evaluation.
 pub const POLICY_FILE: &str = "policy.safetensors";

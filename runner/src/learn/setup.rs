@@ -102,14 +102,22 @@ pub(super) struct Setup {
 
 impl Setup {
     pub fn new(job: &Job, name: &str, request: &Request) -> Result<Self> {
-        let mut document = Document::find(name, &finwake_tasks::files())?;
+        Self::read(job, Document::find(name, &finwake_tasks::files())?, request, Task::read)
+    }
+
+    pub fn read(
+        job: &Job,
+        mut document: Document,
+        request: &Request,
+        task: impl FnOnce(&Document) -> Result<Task, BadInput>,
+    ) -> Result<Self> {
         if request.steps.or(request.episodes).is_some() {
             for key in ["steps", "episodes", "stop_at_success", "stop_at_return"] {
                 document.set(&format!("train.{key}="))?;
             }
         }
         job.overrides.iter().try_for_each(|assignment| document.set(assignment))?;
-        let task = Task::read(&document)?;
+        let task = task(&document)?;
         document.clone().take::<EvalSettings>("eval")?;
 
         let mut learner: Table = document.take("learner")?;

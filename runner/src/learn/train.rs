@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use finwake_agent::{Actor, Trainer};
-use finwake_input::BadInput;
+use finwake_input::{BadInput, Document};
 use finwake_record::{duration, figures};
+use finwake_tasks::{OTHER_TABLES, Task};
 use serde_json::{Value, json};
 
 use super::journal::{Best, History, Journal, Row};
@@ -29,6 +30,20 @@ const MOST_SEEDS: u64 = 1000;
 pub fn train(job: &Job, name: &str, request: &Request) -> Result<Outcome> {
     let setup = Setup::new(job, name, request)?;
     Ok(train_into(job, &setup, || job.folder("train", &setup.name))?.0)
+}
+
+/// Trains on a task that the caller made, such as one whose worlds are in Python. `settings` may hold `[train]` and
+/// `[learner]`, and gives the training its name.
+pub fn train_task(job: &Job, task: Task, settings: Document, request: &Request) -> Result<Outcome> {
+    let setup = Setup::read(job, settings, request, |document| match document.table().keys().find(is_stray) {
+        Some(key) => Err(document.error(key, "only [train] and [learner] can be set for this task")),
+        None => Ok(task),
+    })?;
+    Ok(train_into(job, &setup, || job.folder("train", &setup.name))?.0)
+}
+
+fn is_stray(key: &&String) -> bool {
+    !OTHER_TABLES.contains(&key.as_str())
 }
 
 /// Trains once for each seed, each into a folder of its own, and compares them.
@@ -75,8 +90,19 @@ fn train_into(job: &Job, setup: &Setup, open: impl FnOnce() -> Result<Folder>) -
     folder.write(TASK_FILE, setup.text()?)?;
     history.best.iter().try_for_each(|best| folder.write(POLICY_FILE, &best.policy))?;
     let (resumed_from_step, earlier_seconds, journal) = (trainer.steps(), history.seconds, Journal::new(&folder)?);
-    let mut training =
-        Training { job, setup, folder, worlds, judges, trainer, history, journal, started, earlier_seconds };
+    let mut training = Training {
+        job,
+        setup,
+        folder,
+        worlds,
+        judges,
+        trainer,
+        history,
+        journal,
+        started,
+        earlier_seconds,
+        saved: started,
+    };
     let ending = training.run()?;
     training.finish(resumed_from_step, ending)
 }
@@ -93,6 +119,8 @@ struct Training<'a> {
     journal: Journal,
     started: Instant,
     earlier_seconds: f64,
+    /// When the latest checkpoint was written.
+    saved: Instant,
 }
 
 impl Training<'_> {
@@ -106,7 +134,7 @@ impl Training<'_> {
             "Training {learner}, seed {}, in {} worlds on {device}{resumed}",
             schedule.seed, schedule.envs
         ));
-        let (mut saved, mut written) = (Instant::now(), Instant::now());
+        let mut written = Instant::now();
         loop {
             // A budget that was lowered on resuming may be spent with no evaluation made.
             let due = self.history.evaluation_due || (self.progress() == 1.0 && self.history.best.is_none());
@@ -124,9 +152,8 @@ impl Training<'_> {
             self.step()?;
             let counted =
                 schedule.checkpoint_every.is_some_and(|every| self.history.rows.len() / every > episodes / every);
-            if counted || saved.elapsed() >= BETWEEN_CHECKPOINTS {
+            if counted || self.saved.elapsed() >= BETWEEN_CHECKPOINTS {
                 self.save()?;
-                saved = Instant::now();
             } else if written.elapsed() >= BETWEEN_WRITES {
                 self.journal.write(&self.history)?;
                 written = Instant::now();
@@ -190,15 +217,18 @@ impl Training<'_> {
 
     /// Judges the policy as it stands, and keeps it if it is the best so far. Gives false if it was told to stop.
     fn evaluate(&mut self) -> Result<bool> {
-        let (policy, steps, judges) = (self.trainer.policy(), self.trainer.steps(), self.judges.environment());
+        let (policy, steps) = (self.trainer.policy(), self.trainer.steps());
         let actor = Actor::new(&policy)?;
-        let mut trial = Trial::new(judges, self.setup.schedule.eval_episodes, EVALUATION_SEEDS);
-        while trial.fill(judges)? {
+        let mut trial = Trial::new(self.judges.environment(), self.setup.schedule.eval_episodes, EVALUATION_SEEDS);
+        while trial.fill(self.judges.environment())? {
             if self.job.stop.requested() {
                 return Ok(false);
             }
+            if self.saved.elapsed() >= BETWEEN_CHECKPOINTS {
+                self.save()?;
+            }
             actor.act(&mut trial.batch);
-            judges.step(&mut trial.batch)?;
+            self.judges.environment().step(&mut trial.batch)?;
             trial.count();
         }
         let (score, history) = (trial.score(), &mut self.history);
@@ -213,7 +243,7 @@ impl Training<'_> {
     }
 
     fn save(&mut self) -> Result<()> {
-        self.history.seconds = self.seconds();
+        (self.history.seconds, self.saved) = (self.seconds(), Instant::now());
         let trainer = self.trainer.save(self.worlds.environment())?;
         checkpoint::write(&self.folder, &self.setup.table()?, &self.history, &trainer)?;
         let latest = self.trainer.policy().to_bytes()?;
@@ -229,6 +259,7 @@ impl Training<'_> {
         let solving = [&mut self.worlds, &mut self.judges].map(|worlds| Some(worlds.flow()?.solving().as_secs_f64()));
         let solver_share =
             solving.into_iter().sum::<Option<f64>>().map(|sum| sum / self.started.elapsed().as_secs_f64());
+        let blow_ups = self.worlds.blow_ups(self.history.blown_up(), self.history.rows.len());
         let (setup, history, steps) = (self.setup, &self.history, self.trainer.steps());
         let (recent, any) = (history.recent(), !history.rows.is_empty());
         let best = history.best.as_ref().map(|Best { steps, score, .. }| {
@@ -254,11 +285,10 @@ impl Training<'_> {
             "best": best,
         });
         self.folder.write_json("summary.json", &summary)?;
-        self.folder.write_report(curves::report(setup, &summary, history).code("The task file", setup.text()?))?;
+        let mut report = curves::report(setup, &summary, history, blow_ups.as_deref());
+        self.folder.write_report(report.code("The task file", setup.text()?))?;
         let mut text = format!("{steps} steps and {} episodes in {}.\n", history.rows.len(), duration(history.seconds));
-        text.extend(
-            curves::verdict(setup, history).into_iter().chain(curves::blow_ups(history)).map(|line| line + "\n"),
-        );
+        text.extend(curves::verdict(setup, history).into_iter().chain(blow_ups).map(|line| line + "\n"));
         let path = self.folder.path();
         text += &format!("Report: {}\nSee it act: finwake eval {}", path.join("report.html").display(), path.display());
         Ok((Outcome { summary, text, ending }, self.history))

@@ -43,6 +43,15 @@ impl Worlds {
         }
     }
 
+    /// What to tell the user if `count` of `episodes` blew up.
+    pub fn blow_ups(&mut self, count: usize, episodes: usize) -> Option<String> {
+        let latest =
+            self.flow().and_then(|flow| flow.last_failure()).map(|failure| format!(" In the latest, {failure}."));
+        (count > 0).then(|| {
+            format!("{count} of {episodes} episodes blew up, and count as failures.{}", latest.unwrap_or_default())
+        })
+    }
+
     pub fn device(&self) -> String {
         match self {
             Self::Model(_) => "cpu".into(),

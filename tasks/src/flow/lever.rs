@@ -103,6 +103,13 @@ impl Lever {
         (chosen + if self.relative { before } else { 0.0 }).clamp(self.range[0], self.range[1])
     }
 
+    /// The nearest value that actions can give.
+    pub fn nearest(&self, wanted: f64) -> f64 {
+        let choices = self.choices.iter().copied().filter(|_| !self.relative);
+        let nearest = choices.min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
+        nearest.unwrap_or(wanted.clamp(self.range[0], self.range[1]))
+    }
+
     /// Whether reversing the action negates its value.
     pub fn is_symmetric(&self) -> bool {
         self.range[0] == -self.range[1] && self.choices.iter().zip(self.choices.iter().rev()).all(|(a, b)| *a == -b)

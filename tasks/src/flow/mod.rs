@@ -3,21 +3,19 @@
 mod lever;
 mod quantities;
 mod rules;
+mod start;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use finwake_bridge::{Batch, End, Environment, Outcome, Random, Scene, Spaces};
-use finwake_solver::{DVec2, Device, Simulation, Snapshot};
+use finwake_solver::{DVec2, Device, Failure, Simulation, Snapshot};
 pub use quantities::heading;
 use quantities::{Formula, Mean};
-use rand::SeedableRng;
+use rules::Driver;
 pub use rules::Rules;
 use serde::{Deserialize, Serialize};
-
-/// Draws of a random start, before it is taken that none is allowed.
-const MOST_DRAWS: usize = 100;
 
 /// Something in a task that the fluid does not feel, such as food or a path. It adds quantities for formulas to use.
 pub trait Prop: Send + Sync {
@@ -59,22 +57,36 @@ pub struct Flow {
     rules: Arc<Rules>,
     simulation: Simulation,
     episodes: Vec<Episode>,
+    /// The flow at the earliest end of the warm-up.
+    warmed: Option<Snapshot>,
     solving: Duration,
+    last_failure: Option<Failure>,
 }
 
 impl Flow {
     pub fn new(rules: Arc<Rules>, worlds: usize, device: &Device) -> Result<Self> {
         let simulation = Simulation::new(&rules.case, worlds, device)?;
-        Ok(Self { rules, simulation, episodes: vec![Episode::default(); worlds], solving: Duration::ZERO })
+        let episodes = vec![Episode::default(); worlds];
+        Ok(Self { rules, simulation, episodes, warmed: None, solving: Duration::ZERO, last_failure: None })
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
         &mut self.simulation
     }
 
-    /// The time spent in the solver so far.
+    /// The time spent in stepping the solver so far.
     pub fn solving(&self) -> Duration {
         self.solving
+    }
+
+    /// Where and when the latest episode to blow up did so.
+    pub fn last_failure(&self) -> Option<&Failure> {
+        self.last_failure.as_ref()
+    }
+
+    /// A quantity that formulas can name, as it was after a world's latest action.
+    pub fn quantity(&self, world: usize, name: &str) -> Option<f64> {
+        self.episodes[world].values.get(self.rules.names.iter().position(|known| known == name)?).copied()
     }
 
     /// The values that a world's actions have set.
@@ -95,19 +107,13 @@ impl Flow {
         let (last_step, mut steps) = (self.simulation.scales().steps, vec![0; worlds]);
         for &world in &running {
             steps[world] = rules.steps_per_action.min(last_step - self.simulation.steps(world));
-            let levers = rules.levers.iter().zip(&mut self.episodes[world].levers).zip(batch.action(world));
-            for ((lever, value), &action) in levers.filter(|_| rules.connected) {
-                *value = lever.value(action, *value);
-                self.simulation.adjust(world, lever.body, lever.control, *value, rules.blend_time)?;
-            }
+            self.pull_levers(world, batch.action(world))?;
         }
         let mut means = vec![vec![Mean::default(); rules.case.bodies.len()]; worlds];
         let (mut done, mut most) = (0, watch(self)?);
         while steps.iter().any(|&steps| steps > done) {
             let piece: Vec<u64> = steps.iter().map(|steps| steps.saturating_sub(done).min(most.max(1))).collect();
-            let started = Instant::now();
-            self.simulation.advance(&piece)?;
-            self.solving += started.elapsed();
+            self.advance(&piece)?;
             for &world in running.iter().filter(|&&world| piece[world] > 0) {
                 for (index, mean) in means[world].iter_mut().enumerate() {
                     mean.add(&self.simulation.body(world, index), piece[world] as f64 / steps[world] as f64);
@@ -118,6 +124,29 @@ impl Flow {
         for world in running {
             batch.outcomes[world] = self.judge(world, &means[world], batch.observation_mut(world))?;
         }
+        Ok(())
+    }
+
+    fn pull_levers(&mut self, world: usize, action: &[f32]) -> Result<()> {
+        let (rules, Episode { levers, values, .. }) = (&self.rules, &mut self.episodes[world]);
+        if self.simulation.failure(world).is_some() {
+            return Ok(());
+        }
+        for (index, (lever, setting)) in rules.levers.iter().zip(levers).enumerate() {
+            *setting = match &rules.driver {
+                Driver::Learner => lever.value(action[index], *setting),
+                Driver::Formulas(formulas) => lever.nearest(value(&formulas[index], values, values)?.into()),
+                Driver::Nobody => continue,
+            };
+            self.simulation.adjust(world, lever.body, lever.control, *setting, rules.blend_time)?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, steps: &[u64]) -> Result<()> {
+        let started = Instant::now();
+        self.simulation.advance(steps)?;
+        self.solving += started.elapsed();
         Ok(())
     }
 
@@ -134,7 +163,8 @@ impl Flow {
     }
 
     fn judge(&mut self, world: usize, means: &[Mean], observation: &mut [f32]) -> Result<Outcome> {
-        if self.simulation.failure(world).is_some() {
+        if let Some(failure) = self.simulation.failure(world) {
+            self.last_failure = Some(failure);
             return Ok(Outcome::BLOWN_UP);
         }
         let mut now = self.measure(world, means);
@@ -154,36 +184,6 @@ impl Flow {
         let success = success || (end == Some(End::Truncated) && rules.success.is_none());
         self.episodes[world].values = now;
         Ok(Outcome { reward, end, success })
-    }
-
-    /// Starts a world's flow again, with these values for `task.randomise`.
-    fn restart(&mut self, world: usize, drawn: &[f64]) -> Result<()> {
-        let (rules, started) = (&self.rules, Instant::now());
-        let keys = rules.randomise.iter().map(|(key, _)| key);
-        let varied = (!drawn.is_empty()).then(|| rules.case_with(keys.zip(drawn.iter().copied()))).transpose()?;
-        self.simulation.reset(world, varied.as_ref().unwrap_or(&rules.case))?;
-        self.solving += started.elapsed();
-        Ok(())
-    }
-
-    fn start(&mut self, world: usize, random: &mut Random, observation: &mut [f32]) -> Result<()> {
-        let rules = Arc::clone(&self.rules);
-        let mut draws = 0;
-        let drawn = loop {
-            let drawn: Vec<f64> = rules.randomise.iter().map(|(_, span)| span.draw(random)).collect();
-            draws += 1;
-            match self.restart(world, &drawn) {
-                Ok(()) => break drawn,
-                Err(cause) if draws == MOST_DRAWS => bail!("task.randomise gives no start that is allowed: {cause}"),
-                Err(_) => {}
-            }
-        };
-        let prop = rules.prop.as_ref().map(|prop| prop.start(&self.simulation, world, random)).unwrap_or_default();
-        self.episodes[world] = Episode { levers: rules.starting_values(&drawn), drawn, prop, values: Vec::new() };
-        let values = self.measure(world, &vec![Mean::default(); rules.case.bodies.len()]);
-        observe(&rules, &values, &values, observation)?;
-        self.episodes[world].values = values;
-        Ok(())
     }
 }
 
@@ -216,12 +216,8 @@ impl Environment for Flow {
 
     fn reset(&mut self, seeds: &[Option<u64>], batch: &mut Batch) -> Result<()> {
         ensure!(seeds.len() == self.worlds(), "{} seeds were given for {} worlds", seeds.len(), self.worlds());
-        for (world, seed) in seeds.iter().enumerate() {
-            if let Some(seed) = *seed {
-                self.start(world, &mut Random::seed_from_u64(seed), batch.begin(world))?;
-            }
-        }
-        Ok(())
+        let seeded = seeds.iter().enumerate().filter_map(|(world, seed)| Some((world, (*seed)?)));
+        self.start(&seeded.collect::<Vec<_>>(), batch)
     }
 
     fn step(&mut self, batch: &mut Batch) -> Result<()> {
@@ -237,7 +233,7 @@ impl Environment for Flow {
         let (episodes, flows): (Vec<Episode>, Vec<Snapshot>) = postcard::from_bytes(state)?;
         ensure!(episodes.len() == self.worlds(), "the state holds {} worlds, not {}", episodes.len(), self.worlds());
         for (world, (episode, flow)) in episodes.iter().zip(&flows).enumerate() {
-            self.restart(world, &episode.drawn)?;
+            self.restart(world, &episode.drawn, false)?;
             self.simulation.restore(world, flow)?;
         }
         self.episodes = episodes;

@@ -1,5 +1,6 @@
 //! Reads and checks a case with a `[task]` table.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use finwake_bridge::{Mirror, Quantity, Spaces};
@@ -33,6 +34,18 @@ struct Written {
     time_step_factor: Option<f64>,
     #[serde(default)]
     mirror: Vec<String>,
+    warm_up: Option<Span>,
+    #[serde(default)]
+    baselines: BTreeMap<String, Vec<String>>,
+}
+
+/// What sets the values that actions stand for.
+#[derive(Clone)]
+pub(super) enum Driver {
+    Learner,
+    /// One for each action.
+    Formulas(Vec<Formula>),
+    Nobody,
 }
 
 /// A task in a flow.
@@ -48,8 +61,12 @@ pub struct Rules {
     pub(super) steps_per_action: u64,
     pub(super) blend_time: f64,
     pub(super) levers: Vec<Lever>,
-    /// Whether actions reach the bodies.
-    pub(super) connected: bool,
+    pub(super) driver: Driver,
+    baselines: BTreeMap<String, Driver>,
+    /// Of the quantities.
+    pub(super) names: Vec<String>,
+    /// The time at which an episode starts.
+    pub(super) warm_up: Option<Span>,
     pub(super) observe: Vec<Formula>,
     pub(super) reward: Formula,
     pub(super) fail: Option<Formula>,
@@ -76,6 +93,16 @@ impl Rules {
         if action_every > written_case.time.end {
             return Err(refuse("action_every", "is longer than an episode, which lasts until time.end"));
         }
+        if let Some(Span([earliest, latest])) = written.warm_up {
+            if earliest < 0.0 || latest + action_every > written_case.time.end {
+                return Err(refuse("warm_up", "must lie from zero to one action before time.end, which includes it"));
+            }
+            if let Some(body) = written_case.bodies.iter().find(|body| body.velocity.length() + body.omega.abs() > 0.0)
+            {
+                let message = format!("holds `{}` and lets it go from rest; remove its velocity and omega", body.name);
+                return Err(refuse("warm_up", &message));
+            }
+        }
         for (key, empty) in [("actions", written.actions.is_empty()), ("observe", written.observe.is_empty())] {
             if empty {
                 return Err(refuse(key, "is empty; give at least one"));
@@ -96,9 +123,21 @@ impl Rules {
         let formula = |key: &str, text: &str, names: &[String]| {
             Formula::new(&format!("task.{key}"), text, names).map_err(|message| refuse(key, &message))
         };
-        let observe =
-            written.observe.iter().enumerate().map(|(index, text)| formula(&format!("observe.{index}"), text, &names));
-        let observe = observe.collect::<Result<Vec<_>, _>>()?;
+        let formulas = |key: &str, texts: &[String]| -> Result<Vec<_>, _> {
+            texts.iter().enumerate().map(|(index, text)| formula(&format!("{key}.{index}"), text, &names)).collect()
+        };
+        let observe = formulas("observe", &written.observe)?;
+        let mut baselines = BTreeMap::new();
+        for (name, texts) in written.baselines {
+            let key = format!("baselines.{name}");
+            if texts.len() != levers.len() {
+                return Err(refuse(&key, &format!("give one formula for each of the {} actions", levers.len())));
+            }
+            if ["random", "still"].contains(&name.as_str()) {
+                return Err(refuse(&key, "every task already has a baseline of this name; choose another"));
+            }
+            baselines.insert(name, Driver::Formulas(formulas(&key, &texts)?));
+        }
         let fail = written.fail.map(|text| formula("fail", &text, &names)).transpose()?;
         let success = written.success.map(|text| formula("success", &text, &names)).transpose()?;
         names.extend(["fail".into(), "success".into()]);
@@ -124,7 +163,10 @@ impl Rules {
             steps_per_action: 0,
             blend_time,
             levers,
-            connected: true,
+            driver: Driver::Learner,
+            baselines,
+            names,
+            warm_up: written.warm_up,
             observe,
             reward,
             fail,
@@ -136,11 +178,11 @@ impl Rules {
             Some(step) => step,
             None => action_every / (action_every / (factor * rules.longest_step(document)?) - 1e-6).ceil(),
         };
-        rules.steps_per_action = (action_every / step).round() as u64;
+        rules.case.time.step = Some(step);
+        rules.steps_per_action = rules.steps_in(action_every);
         if rules.steps_per_action == 0 {
             return Err(refuse("action_every", &format!("is shorter than the time step, {step}")));
         }
-        rules.case.time.step = Some(step);
         rules.source.insert("time.step", step)?;
         rules.case.check().map_err(|error| document.error(&error.key, error.message))?;
         rules.longest_step(document)?;
@@ -189,6 +231,10 @@ impl Rules {
         Ok(step)
     }
 
+    pub(super) fn steps_in(&self, time: f64) -> u64 {
+        (time / self.case.time.step.expect("reading the task sets the step")).round() as u64
+    }
+
     pub(super) fn case_with<'a>(&self, values: impl IntoIterator<Item = (&'a String, f64)>) -> Result<Case, BadInput> {
         let mut source = self.source.clone();
         values.into_iter().try_for_each(|(key, value)| source.insert(key, value))?;
@@ -207,7 +253,7 @@ impl Rules {
 
     /// The same task with no actuation: actions do nothing, and the gaits and motions that they would drive are at rest.
     pub fn stilled(&self) -> Result<Self, BadInput> {
-        let mut rules = Self { connected: false, ..self.clone() };
+        let mut rules = Self { driver: Driver::Nobody, ..self.clone() };
         for lever in &self.levers {
             let (owner, _) = lever.key.rsplit_once('.').expect("a lever's key has dots");
             let names: &[&str] =
@@ -225,9 +271,18 @@ impl Rules {
         Ok(rules)
     }
 
+    /// The same task, where the formulas of one of `task.baselines` take the place of actions.
+    pub fn scripted(&self, baseline: &str) -> Option<Self> {
+        Some(Self { driver: self.baselines.get(&baseline.to_lowercase())?.clone(), ..self.clone() })
+    }
+
+    pub fn baselines(&self) -> impl Iterator<Item = &str> {
+        self.baselines.keys().map(String::as_str)
+    }
+
     /// Whether episodes start differently.
     pub fn varies(&self) -> bool {
-        self.prop.is_some() || !self.randomise.is_empty()
+        self.prop.is_some() || !self.randomise.is_empty() || self.warm_up.is_some_and(|Span([low, high])| low < high)
     }
 }
 

@@ -45,7 +45,7 @@ impl Blueprint<'_> {
     }
 
     pub fn critic(&self) -> Shape {
-        Shape::new(self.spaces.observations.len(), &self.settings.critic_arch, 1, self.settings.activation_fn)
+        Shape::new(self.spaces.observations.len(), &self.settings.critic_arch, 1, self.settings.critic_activation_fn)
     }
 
     /// A network of one perceptron that acts.

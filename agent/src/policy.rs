@@ -184,6 +184,14 @@ impl Policy {
         fits && self.scaling.mean.len() == inputs && self.scaling.scale.len() == inputs
     }
 
+    /// A tabular policy's values, row by row.
+    pub fn table(&self) -> Option<&[f32]> {
+        match &self.decision {
+            Decision::Table { values, .. } => Some(values),
+            Decision::Networks { .. } => None,
+        }
+    }
+
     /// Refuses a task that shows or takes other things than the one that it was trained on.
     pub fn check_fit(&self, spaces: &Spaces) -> Result<()> {
         let names = |spaces: &Spaces| spaces.observations.iter().map(|one| one.name.clone()).collect::<Vec<_>>();

@@ -21,6 +21,7 @@ pub struct Settings {
     pub net_arch: Vec<usize>,
     pub critic_arch: Vec<usize>,
     pub activation_fn: Activation,
+    pub critic_activation_fn: Activation,
     pub max_grad_norm: f64,
     pub batch_size: usize,
     pub normalize_observations: bool,
@@ -220,7 +221,11 @@ fn complete(kind: &'static LearnerKind, given: &[Given]) -> Result<Plan, Setting
     let mut completed: Table =
         kind.defaults.iter().flat_map(|text| text.parse::<Table>().expect("the defaults are TOML")).collect();
     if kind.has_critic {
-        for (own, shared) in [("critic_arch", "net_arch"), ("critic_learning_rate", "learning_rate")] {
+        for (own, shared) in [
+            ("critic_arch", "net_arch"),
+            ("critic_activation_fn", "activation_fn"),
+            ("critic_learning_rate", "learning_rate"),
+        ] {
             let chosen = given.iter().rfind(|(_, key, _)| *key == shared).map(|&(.., value)| value);
             let value = chosen.unwrap_or(&completed[shared]).clone();
             completed.insert(own.into(), value);

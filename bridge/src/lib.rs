@@ -6,11 +6,13 @@
 
 mod batch;
 mod model;
+mod picture;
 mod spaces;
 
 use anyhow::Result;
 pub use batch::{Batch, End, Outcome};
 pub use model::{Model, Worlds};
+pub use picture::{Account, Chart, Scene, Stroke};
 pub use spaces::{Actions, Head, Mirror, Quantity, Spaces};
 
 /// The generator behind every random draw. Its stream and its stored state are the same on every platform.
@@ -40,13 +42,9 @@ pub trait Environment: Send {
     fn scene(&self, _world: usize) -> Scene {
         Scene::default()
     }
-}
 
-/// A line drawing, in the task's own units.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scene {
-    /// The point whose path shows what a policy does, such as a fish's nose.
-    pub tracer: Option<[f64; 2]>,
-    /// Named polylines. One with a single point is a mark.
-    pub figures: Vec<(String, Vec<[f64; 2]>)>,
+    /// Of the episode that has just ended in one world.
+    fn account(&self, _world: usize) -> Account {
+        Account::default()
+    }
 }

@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Batch, Environment, Outcome, Random, Scene, Spaces};
+use crate::{Account, Batch, Environment, Outcome, Random, Scene, Spaces};
 
 /// The rules of a task. All that changes during an episode is in `State`.
 pub trait Model: Send {
@@ -22,6 +22,10 @@ pub trait Model: Send {
 
     fn scene(&self, _state: &Self::State) -> Scene {
         Scene::default()
+    }
+
+    fn account(&self, _state: &Self::State) -> Account {
+        Account::default()
     }
 }
 
@@ -99,5 +103,9 @@ impl<M: Model> Environment for Worlds<M> {
 
     fn scene(&self, world: usize) -> Scene {
         self.model.scene(self.state(world))
+    }
+
+    fn account(&self, world: usize) -> Account {
+        self.model.account(self.state(world))
     }
 }

@@ -21,6 +21,7 @@ macro_rules! task {
     ($name:literal) => {
         Entry {
             file: Builtin { name: $name, text: include_str!(concat!("../files/", $name, ".toml")) },
+            load: None,
             read: None,
             policy: None,
         }
@@ -42,8 +43,12 @@ pub const OTHER_TABLES: [&str; 3] = ["learner", "train", "eval"];
 /// Takes `[task]`, less its `kind`, and whatever else it needs from a document.
 type Reader = fn(&mut Document) -> Result<Form, BadInput>;
 
+/// Replaces the names of a user's files with their contents, so that the saved task reads the same from any folder.
+type Loader = fn(&mut Document) -> Result<(), BadInput>;
+
 pub struct Entry {
     pub file: Builtin,
+    load: Option<Loader>,
     read: Option<Reader>,
     /// A trained policy, as a safetensors file.
     pub policy: Option<&'static [u8]>,
@@ -52,6 +57,10 @@ pub struct Entry {
 impl Entry {
     const fn coded(self, read: Reader) -> Self {
         Self { read: Some(read), ..self }
+    }
+
+    pub const fn loading(self, load: Loader) -> Self {
+        Self { load: Some(load), ..self }
     }
 }
 
@@ -92,11 +101,13 @@ impl Task {
         let form = match document.get("task.kind").map(|kind| kind.as_str().unwrap_or_default().to_lowercase()) {
             None => Form::Flow(Rules::read(&mut document, None)?.into()),
             Some(kind) => {
-                let coded = || TASKS.iter().filter_map(|entry| Some((entry.file.name, entry.read?)));
-                let (_, read) = coded().find(|(name, _)| *name == kind).ok_or_else(|| {
-                    let known = choices(&kind, coded().map(|(name, _)| name));
+                let coded = || TASKS.iter().filter_map(|entry| Some((entry.file.name, entry.load, entry.read?)));
+                let (_, load, read) = coded().find(|(name, ..)| *name == kind).ok_or_else(|| {
+                    let known = choices(&kind, coded().map(|(name, ..)| name));
                     document.error("task.kind", format!("there is no kind `{kind}`. {known}"))
                 })?;
+                load.iter().try_for_each(|load| load(&mut document))?;
+                table = document.table().clone();
                 document.set("task.kind=")?;
                 read(&mut document)?
             }

@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use finwake_bridge::{Random, Scene};
+use bytemuck::{Pod, Zeroable};
+use finwake_bridge::{Account, Random, Scene};
 use finwake_input::{BadInput, Document};
 use finwake_solver::{DVec2, Simulation};
 
@@ -42,21 +43,31 @@ pub fn read(document: &mut Document) -> Result<Form, BadInput> {
     Ok(Form::Flow(Rules::read(document, Some(Arc::new(Food { fish, bearing_deg, distance, speed })))?.into()))
 }
 
-/// The food now, and the fish's nose.
+/// An episode's chase. It is all numbers, as a prop's state is.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 struct Chase {
+    /// Where and when the food started.
     start: DVec2,
-    position: DVec2,
+    start_time: f64,
     velocity: DVec2,
+    /// The nose's place in the fish's outline.
+    nose_index: f64,
+    first_nose: DVec2,
+    /// As they were last measured.
     nose: DVec2,
+    food: DVec2,
+    /// The length of the nose's path, from action to action.
+    swum: f64,
 }
 
-impl Food {
-    /// The state is the food's starting place, its velocity, the nose's place in the fish's outline, and the time
-    /// at the start.
-    fn chase(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Chase {
-        let (start, velocity) = (DVec2::from_slice(state), DVec2::from_slice(&state[2..]));
-        let nose = simulation.outline(world, self.fish)[state[4] as usize];
-        Chase { start, position: start + velocity * (simulation.time(world) - state[5]), velocity, nose }
+impl Chase {
+    fn of(state: &[f64]) -> &Self {
+        &bytemuck::cast_slice(state)[0]
+    }
+
+    fn food_at(&self, time: f64) -> DVec2 {
+        self.start + self.velocity * (time - self.start_time)
     }
 }
 
@@ -70,35 +81,50 @@ impl Prop for Food {
         let direction = DVec2::from_angle(self.bearing_deg.draw(random).to_radians()).rotate(heading(&fish));
         let start = fish.position + self.distance.draw(random) * direction;
         let velocity = self.speed.draw(random) * DVec2::from_angle(Span([0.0, TAU]).draw(random));
-        let ahead = simulation.outline(world, self.fish).into_iter().map(|point| point.dot(heading(&fish)));
-        let nose = ahead.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
-        vec![start.x, start.y, velocity.x, velocity.y, nose as f64, simulation.time(world)]
+        let outline = simulation.outline(world, self.fish).into_iter().enumerate();
+        let foremost = outline.max_by(|a, b| a.1.dot(heading(&fish)).total_cmp(&b.1.dot(heading(&fish))));
+        let (index, nose) = foremost.unwrap_or_default();
+        let (start_time, nose_index) = (simulation.time(world), index as f64);
+        let chase = Chase { start, start_time, velocity, nose_index, first_nose: nose, nose, food: start, swum: 0.0 };
+        bytemuck::cast_slice(&[chase]).into()
     }
 
     fn measure(&self, simulation: &Simulation, world: usize, state: &mut [f64], values: &mut Vec<f64>) {
-        let (fish, food) = (simulation.body(world, self.fish), self.chase(simulation, world, state));
-        let (line, ahead) = (food.position - fish.position, heading(&fish));
+        let chase: &mut Chase = &mut bytemuck::cast_slice_mut(state)[0];
+        let nose = simulation.outline(world, self.fish)[chase.nose_index as usize];
+        chase.swum += nose.distance(chase.nose);
+        (chase.nose, chase.food) = (nose, chase.food_at(simulation.time(world)));
+        let fish = simulation.body(world, self.fish);
+        let (line, ahead) = (chase.food - fish.position, heading(&fish));
         let measured: [f64; QUANTITIES.len()] = [
-            food.position.x,
-            food.position.y,
+            chase.food.x,
+            chase.food.y,
             line.length(),
-            food.position.distance(food.nose),
+            chase.food.distance(nose),
             ahead.perp_dot(line).atan2(ahead.dot(line)),
-            food.velocity.dot(ahead),
-            food.velocity.dot(ahead.perp()),
+            chase.velocity.dot(ahead),
+            chase.velocity.dot(ahead.perp()),
         ];
         values.extend(measured);
     }
 
-    fn scene(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Scene {
-        let Chase { start, position, nose, .. } = self.chase(simulation, world, state);
-        let mut figures = vec![("food".into(), vec![position.into()])];
-        figures.extend((start != position).then(|| ("food".into(), vec![start.into(), position.into()])));
+    fn scene(&self, _: &Simulation, _: usize, state: &[f64]) -> Scene {
+        let &Chase { start, food, nose, .. } = Chase::of(state);
+        let mut figures = vec![("food".into(), vec![food.into()])];
+        figures.extend((start != food).then(|| ("food".into(), vec![start.into(), food.into()])));
         Scene { tracer: Some(nose.into()), figures }
     }
 
+    /// The nose's path, with the gap that is left, over the straight line from its start to where the food now is.
+    fn account(&self, state: &[f64]) -> Account {
+        let &Chase { first_nose, nose, food, swum, .. } = Chase::of(state);
+        let ratio = (swum + nose.distance(food)) / first_nose.distance(food);
+        Account { measures: vec![("path_over_shortest", ratio)], ..Account::default() }
+    }
+
     fn marks(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Vec<Mark> {
-        let Chase { position, velocity, .. } = self.chase(simulation, world, state);
-        vec![Mark { name: "food", position, velocity, radius: RADIUS * simulation.scales().bodies[self.fish].length }]
+        let (chase, length) = (Chase::of(state), simulation.scales().bodies[self.fish].length);
+        let position = chase.food_at(simulation.time(world));
+        vec![Mark { name: "food", position, velocity: chase.velocity, radius: RADIUS * length }]
     }
 }

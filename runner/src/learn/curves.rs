@@ -64,6 +64,12 @@ pub(super) fn report(setup: &Setup, summary: &Value, history: &History, blow_ups
     let facts =
         [("Steps", "steps"), ("Episodes", "episodes"), ("Worlds", "envs"), ("Seed", "seed"), ("Device", "device")];
     report.facts(facts.map(|(name, key)| (name, shown(key))).into_iter().chain([("Time", duration(history.seconds))]));
+    for stage in summary["stages"].as_array().into_iter().flatten() {
+        let (name, seconds) =
+            (stage["name"].as_str().unwrap_or_default(), stage["seconds"].as_f64().unwrap_or_default());
+        let text = format!("Before it, the stage {name}: {} steps in {}", stage["steps"], duration(seconds));
+        report.link(text, &format!("{name}/report.html"));
+    }
     report
 }
 

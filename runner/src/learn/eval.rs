@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::TASK_FILE;
+use super::accounts::Accounts;
 use super::eval_report::Log;
 use super::setup::{MOST_EPISODES, read_policy};
 use super::trial::Trial;
@@ -77,7 +78,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let (mut log, mut random) = (Log::new(&spaces), Random::seed_from_u64(!seed));
     let mut bar = job.progress(target, episodes as u64);
     bar.say(&format!("Playing {episodes} episodes of the {label} policy on {}", worlds.device()));
-    let mut steps = 0;
+    let (mut steps, mut accounts) = (0, Accounts::default());
     while !job.stop.requested() && trial.fill(worlds.environment())? {
         match (&actor, baseline) {
             (Some(actor), _) => actor.act(&mut trial.batch),
@@ -87,6 +88,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
         log.before_step(&trial, &mut worlds);
         worlds.environment().step(&mut trial.batch)?;
         log.after_step(&trial, &mut worlds);
+        accounts.gather(&trial, &mut worlds);
         trial.count();
         steps += 1;
         let successes = || trial.finished.iter().filter(|(_, episode)| episode.success).count();
@@ -96,7 +98,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
 
     let (score, played) = (trial.score(), trial.finished.len());
     let blown_up = trial.finished.iter().filter(|(_, episode)| episode.blown_up).count();
-    let summary = json!({
+    let mut summary = json!({
         "task": target,
         "policy": label,
         "seed": seed,
@@ -108,15 +110,19 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
         "blown_up": blown_up,
         "seconds": started.elapsed().as_secs_f64(),
     });
+    for (name, mean) in accounts.means() {
+        summary.as_object_mut().expect("it is an object").entry(name).or_insert(mean.into());
+    }
     let mut verdict = format!(
         "The {label} policy succeeded in {:.0} % of {played} episodes, with a mean return of {} in {} steps.",
         100.0 * score.success_rate,
         figures(score.mean_return, 4),
         figures(score.mean_length, 3),
     );
-    verdict.extend(worlds.blow_ups(blown_up, played).map(|text| format!(" {text}")));
+    verdict.extend(accounts.text().into_iter().chain(worlds.blow_ups(blown_up, played)).map(|text| format!(" {text}")));
     let mut report = finwake_record::Report::new(format!("Evaluation of {target}"));
     report.text(&verdict);
+    accounts.write(&folder, &mut report)?;
     log.write(&folder, &trial.finished, &mut report)?;
     folder.write_json("summary.json", &summary)?;
     folder.write_report(report.code("The task", task.table.to_string()))?;

@@ -1,15 +1,18 @@
 //! Trains a learner on a task, and evaluates a policy.
 
+mod accounts;
 mod checkpoint;
 mod curves;
 mod eval;
 mod eval_report;
 mod journal;
 mod setup;
+mod stages;
 mod train;
 mod trial;
 mod worlds;
 
+pub use accounts::plot;
 pub use eval::{Baseline, eval};
 pub use finwake_agent::LEARNERS;
 pub use setup::Request;

@@ -12,6 +12,7 @@ use toml::Table;
 
 use super::POLICY_FILE;
 use super::eval::EvalSettings;
+use super::stages::{self, Stage};
 use crate::Job;
 
 const MOST_WORLDS: usize = 1 << 16;
@@ -44,6 +45,8 @@ pub(super) struct Schedule {
     pub stop_at_return: Option<f64>,
     /// A policy, or the folder of a training, to carry on from.
     pub start_from: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<Stage>,
 }
 
 impl Default for Schedule {
@@ -59,6 +62,7 @@ impl Default for Schedule {
             stop_at_success: None,
             stop_at_return: None,
             start_from: None,
+            stages: Vec::new(),
         }
     }
 }
@@ -97,14 +101,24 @@ pub(super) struct Setup {
     pub task: Task,
     pub plan: Plan,
     pub schedule: Schedule,
-    eval: Table,
+    pub eval: Table,
+    /// Those of `schedule`, ready to train.
+    pub stages: Vec<Setup>,
 }
 
 impl Setup {
     pub fn new(job: &Job, name: &str, request: &Request) -> Result<Self> {
-        Self::read(job, Document::find(name, &finwake_tasks::files())?, request, Task::read)
+        let document = Document::find(name, &finwake_tasks::files())?;
+        let setup = Self::read(job, document.clone(), request, Task::read)?;
+        Ok(Self { stages: stages::read(job, &document, request, &setup)?, ..setup })
     }
 
+    pub fn set_seed(&mut self, seed: u64) {
+        self.schedule.seed = seed;
+        self.stages.iter_mut().for_each(|stage| stage.set_seed(seed));
+    }
+
+    /// Leaves the stages unread.
     pub fn read(
         job: &Job,
         mut document: Document,
@@ -146,7 +160,7 @@ impl Setup {
         if i64::try_from(schedule.seed).is_err() {
             return Err(BadInput(format!("the seed must be at most {}", i64::MAX)).into());
         }
-        Ok(Self { name: document.stem(), task, plan, schedule, eval: document.take("eval")? })
+        Ok(Self { name: document.stem(), task, plan, schedule, eval: document.take("eval")?, stages: Vec::new() })
     }
 
     /// The task file, with every default filled in.

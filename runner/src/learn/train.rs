@@ -1,6 +1,7 @@
 //! `finwake train`.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use super::journal::{Best, History, Journal, Row};
 use super::setup::{Request, Setup, read_policy};
 use super::trial::Trial;
 use super::worlds::Worlds;
-use super::{POLICY_FILE, TASK_FILE, checkpoint, curves};
+use super::{POLICY_FILE, TASK_FILE, checkpoint, curves, stages};
 use crate::{Ending, Folder, Job, Outcome};
 
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(30);
@@ -29,21 +30,20 @@ const MOST_SEEDS: u64 = 1000;
 /// Trains on the built-in task or the task file `name`.
 pub fn train(job: &Job, name: &str, request: &Request) -> Result<Outcome> {
     let setup = Setup::new(job, name, request)?;
-    Ok(train_into(job, &setup, || job.folder("train", &setup.name))?.0)
+    Ok(stages::train(job, &setup, || job.folder("train", &setup.name))?.0)
 }
 
 /// Trains on a task that the caller made, such as one whose worlds are in Python. `settings` may hold `[train]` and
 /// `[learner]`, and gives the training its name.
 pub fn train_task(job: &Job, task: Task, settings: Document, request: &Request) -> Result<Outcome> {
-    let setup = Setup::read(job, settings, request, |document| match document.table().keys().find(is_stray) {
-        Some(key) => Err(document.error(key, "only [train] and [learner] can be set for this task")),
-        None => Ok(task),
+    let setup = Setup::read(job, settings, request, |document| {
+        let stray = document.table().keys().map(String::as_str).find(|key| !OTHER_TABLES.contains(key));
+        match stray.or(document.get("train.stages").map(|_| "train.stages")) {
+            Some(key) => Err(document.error(key, "cannot be set for a task that has no file")),
+            None => Ok(task),
+        }
     })?;
-    Ok(train_into(job, &setup, || job.folder("train", &setup.name))?.0)
-}
-
-fn is_stray(key: &&String) -> bool {
-    !OTHER_TABLES.contains(&key.as_str())
+    Ok(stages::train(job, &setup, || job.folder("train", &setup.name))?.0)
 }
 
 /// Trains once for each seed, each into a folder of its own, and compares them.
@@ -56,8 +56,8 @@ pub fn train_seeds(job: &Job, name: &str, request: &Request, seeds: Range<u64>) 
     let folder = job.folder("train --seeds", &setup.name)?;
     let (mut runs, mut ending) = (Vec::new(), Ending::Done);
     for seed in seeds {
-        setup.schedule.seed = seed;
-        let (outcome, history) = train_into(job, &setup, || folder.child(&format!("seed-{seed}"), "train"))?;
+        setup.set_seed(seed);
+        let (outcome, history) = stages::train(job, &setup, || folder.child(&format!("seed-{seed}"), "train"))?;
         ending = outcome.ending;
         runs.push((outcome.summary, history));
         if ending != Ending::Done {
@@ -70,14 +70,27 @@ pub fn train_seeds(job: &Job, name: &str, request: &Request, seeds: Range<u64>) 
     Ok(Outcome { summary, text: format!("{text}\nReport: {}", folder.path().join("report.html").display()), ending })
 }
 
+/// What went before a training.
+pub(super) struct Origin {
+    /// The policy to carry on from, or its folder.
+    pub policy: Option<PathBuf>,
+    /// A summary of each stage.
+    pub stages: Vec<Value>,
+}
+
 /// Opens the folder only once everything else has been accepted.
-fn train_into(job: &Job, setup: &Setup, open: impl FnOnce() -> Result<Folder>) -> Result<(Outcome, History)> {
+pub(super) fn train_into(
+    job: &Job,
+    setup: &Setup,
+    origin: &Origin,
+    open: impl FnOnce() -> Result<Folder>,
+) -> Result<(Outcome, History)> {
     let (started, schedule) = (Instant::now(), &setup.schedule);
     let mut worlds = Worlds::new(&setup.task, schedule.envs, job)?;
     let judges = Worlds::new(&setup.task, schedule.eval_episodes.min(schedule.envs.max(32)), job)?;
-    let start = schedule.start_from.as_deref().map(read_policy).transpose()?;
+    let start = origin.policy.as_deref().map(read_policy).transpose()?;
     let trainer = Trainer::new(setup.plan.clone(), worlds.environment(), schedule.seed, start.as_ref());
-    let mut trainer = trainer.map_err(|error| match &schedule.start_from {
+    let mut trainer = trainer.map_err(|error| match &origin.policy {
         Some(path) => BadInput(format!("cannot start from the policy {}: {error:#}", path.display())),
         None => BadInput(format!("{error:#}")),
     })?;
@@ -104,7 +117,7 @@ fn train_into(job: &Job, setup: &Setup, open: impl FnOnce() -> Result<Folder>) -
         saved: started,
     };
     let ending = training.run()?;
-    training.finish(resumed_from_step, ending)
+    training.finish(origin, resumed_from_step, ending)
 }
 
 struct Training<'a> {
@@ -254,7 +267,7 @@ impl Training<'_> {
         self.journal.write(&self.history)
     }
 
-    fn finish(mut self, resumed_from_step: u64, ending: Ending) -> Result<(Outcome, History)> {
+    fn finish(mut self, origin: &Origin, resumed_from_step: u64, ending: Ending) -> Result<(Outcome, History)> {
         self.save()?;
         let solving = [&mut self.worlds, &mut self.judges].map(|worlds| Some(worlds.flow()?.solving().as_secs_f64()));
         let solver_share =
@@ -283,6 +296,7 @@ impl Training<'_> {
             "recent_success_rate": any.then_some(recent.success_rate),
             "recent_return": any.then_some(recent.mean_return),
             "best": best,
+            "stages": origin.stages,
         });
         self.folder.write_json("summary.json", &summary)?;
         let mut report = curves::report(setup, &summary, history, blow_ups.as_deref());

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use finwake_bridge::{Batch, End, Environment, Outcome, Random, Scene, Spaces};
+use finwake_bridge::{Account, Batch, End, Environment, Outcome, Random, Scene, Spaces};
 use finwake_solver::{DVec2, Device, Failure, Simulation, Snapshot};
 pub use quantities::heading;
 use quantities::{Formula, Mean};
@@ -28,6 +28,10 @@ pub trait Prop: Send + Sync {
     fn measure(&self, simulation: &Simulation, world: usize, state: &mut [f64], values: &mut Vec<f64>);
 
     fn scene(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Scene;
+
+    fn account(&self, _state: &[f64]) -> Account {
+        Account::default()
+    }
 
     /// What of it is recorded beside the bodies.
     fn marks(&self, _simulation: &Simulation, _world: usize, _state: &[f64]) -> Vec<Mark> {
@@ -51,6 +55,9 @@ struct Episode {
     prop: Vec<f64>,
     /// The quantities after the latest action.
     values: Vec<f64>,
+    /// The actions so far, and the sum over them of each of `task.report`.
+    actions: u32,
+    sums: Vec<f64>,
 }
 
 pub struct Flow {
@@ -87,6 +94,13 @@ impl Flow {
     /// A quantity that formulas can name, as it was after a world's latest action.
     pub fn quantity(&self, world: usize, name: &str) -> Option<f64> {
         self.episodes[world].values.get(self.rules.names.iter().position(|known| known == name)?).copied()
+    }
+
+    /// The mean of each of `task.report` over a world's episode, if it has taken an action.
+    pub fn reported(&self, world: usize) -> Vec<(&str, f64)> {
+        let Episode { actions, ref sums, .. } = self.episodes[world];
+        let sums = self.rules.report.iter().zip(sums).filter(|_| actions > 0);
+        sums.map(|((name, _), sum)| (name.as_str(), sum / f64::from(actions))).collect()
     }
 
     /// The values that a world's actions have set.
@@ -182,7 +196,11 @@ impl Flow {
         let timed_out = self.simulation.steps(world) >= self.simulation.scales().steps;
         let end = if fail || success { Some(End::Terminated) } else { timed_out.then_some(End::Truncated) };
         let success = success || (end == Some(End::Truncated) && rules.success.is_none());
-        self.episodes[world].values = now;
+        let reported =
+            rules.report.iter().map(|(_, formula)| value(formula, &now, before)).collect::<Result<Vec<_>>>()?;
+        let episode = &mut self.episodes[world];
+        episode.sums.iter_mut().zip(reported).for_each(|(sum, value)| *sum += f64::from(value));
+        (episode.values, episode.actions) = (now, episode.actions + 1);
         Ok(Outcome { reward, end, success })
     }
 }
@@ -238,6 +256,10 @@ impl Environment for Flow {
         }
         self.episodes = episodes;
         Ok(())
+    }
+
+    fn account(&self, world: usize) -> Account {
+        self.rules.prop.as_ref().map(|prop| prop.account(&self.episodes[world].prop)).unwrap_or_default()
     }
 
     fn scene(&self, world: usize) -> Scene {

@@ -37,6 +37,8 @@ struct Written {
     warm_up: Option<Span>,
     #[serde(default)]
     baselines: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    report: BTreeMap<String, String>,
 }
 
 /// What sets the values that actions stand for.
@@ -69,6 +71,7 @@ pub struct Rules {
     pub(super) warm_up: Option<Span>,
     pub(super) observe: Vec<Formula>,
     pub(super) reward: Formula,
+    pub(super) report: Vec<(String, Formula)>,
     pub(super) fail: Option<Formula>,
     pub(super) success: Option<Formula>,
     pub(super) randomise: Vec<(String, Span)>,
@@ -142,6 +145,11 @@ impl Rules {
         let success = written.success.map(|text| formula("success", &text, &names)).transpose()?;
         names.extend(["fail".into(), "success".into()]);
         let reward = formula("reward", &written.reward, &names)?;
+        let report = written
+            .report
+            .iter()
+            .map(|(name, text)| Ok((name.clone(), formula(&format!("report.{name}"), text, &names)?)));
+        let report = report.collect::<Result<_, BadInput>>()?;
         let spaces = Spaces {
             observations: observe.iter().map(|formula| Quantity::unbounded(&formula.text)).collect(),
             actions: Lever::space(&levers),
@@ -169,6 +177,7 @@ impl Rules {
             warm_up: written.warm_up,
             observe,
             reward,
+            report,
             fail,
             success,
             randomise: ranges("", written.randomise, document)?,

@@ -39,7 +39,8 @@ impl Flow {
             }
             let prop = rules.prop.as_ref().map(|prop| prop.start(&self.simulation, world, &mut random));
             let (levers, prop) = (rules.starting_values(&drawn), prop.unwrap_or_default());
-            self.episodes[world] = Episode { levers, drawn, prop, values: Vec::new() };
+            let sums = vec![0.0; rules.report.len()];
+            self.episodes[world] = Episode { levers, drawn, prop, sums, ..Episode::default() };
             let values = self.measure(world, &vec![Mean::default(); rules.case.bodies.len()]);
             match self.simulation.failure(world) {
                 // The first action will end the episode as blown up.

@@ -1,0 +1,67 @@
+//! What a task itself says of the episodes of an evaluation.
+
+use anyhow::Result;
+use finwake_bridge::{Account, Chart, Stroke};
+use finwake_record::{Plot, Report, figures};
+
+use super::trial::Trial;
+use super::worlds::Worlds;
+use crate::Folder;
+
+#[derive(Default)]
+pub(super) struct Accounts {
+    first: Account,
+    /// Each measure, with its value in every episode that gave it.
+    measures: Vec<(String, Vec<f64>)>,
+}
+
+impl Accounts {
+    /// Asks about each episode that the latest step ended.
+    pub fn gather(&mut self, trial: &Trial, worlds: &mut Worlds) {
+        for (world, &number) in trial.playing.iter().enumerate() {
+            if number.is_none() || trial.batch.running(world) {
+                continue;
+            }
+            let account = worlds.environment().account(world);
+            let written = worlds.flow().map(|flow| flow.reported(world)).unwrap_or_default();
+            for (name, value) in account.measures.iter().copied().chain(written) {
+                match self.measures.iter_mut().find(|(known, _)| known == name) {
+                    Some((_, values)) => values.push(value),
+                    None => self.measures.push((name.into(), vec![value])),
+                }
+            }
+            if number == Some(0) {
+                self.first = account;
+            }
+        }
+    }
+
+    pub fn means(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.measures.iter().map(|(name, values)| (name.as_str(), values.iter().sum::<f64>() / values.len() as f64))
+    }
+
+    pub fn text(&self) -> Option<String> {
+        let means: Vec<_> = self.means().map(|(name, mean)| format!("{name} {}", figures(mean, 4))).collect();
+        (!means.is_empty()).then(|| format!("Means: {}.", means.join(", ")))
+    }
+
+    /// Adds the first episode's charts and table to a report, and writes the table as `results.csv`.
+    pub fn write(&self, folder: &Folder, report: &mut Report) -> Result<()> {
+        self.first.charts.iter().for_each(|chart| _ = report.plot(&chart.name, &plot(chart)));
+        let Some((header, rows)) = self.first.table.split_first() else { return Ok(()) };
+        report.table(header, rows);
+        let mut table = csv::Writer::from_writer(Vec::new());
+        self.first.table.iter().try_for_each(|row| table.write_record(row))?;
+        folder.write("results.csv", table.into_inner()?)
+    }
+}
+
+/// Draws a task's chart.
+pub fn plot(chart: &Chart) -> Plot {
+    let add = |plot: Plot, (label, stroke, points): &(&str, Stroke, Vec<[f64; 2]>)| match stroke {
+        Stroke::Line => plot.line(label, points.iter().copied()),
+        Stroke::Dashed => plot.dashed(label, points.iter().copied()),
+        Stroke::Dots => plot.dots(label, points.iter().copied()),
+    };
+    chart.series.iter().fold(Plot::new(&chart.title, chart.axes[0], chart.axes[1]), add)
+}

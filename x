@@ -43,6 +43,14 @@ install_chromium() {
     "${apt[@]}" install --yes --no-install-recommends chromium
 }
 
+# Loading libtorch takes half a second, so `finwake` is built without it and hands the learners' work to
+# `finwake-learn`. Selecting the whole workspace gives both the same dependencies, which then compile once.
+build() (
+    cd "$root"
+    [ ! -e "$venv/torch" ] || cargo build --locked --release --workspace --bin finwake-learn
+    cargo build --locked --release --workspace --bin finwake --no-default-features
+)
+
 # Standard output is kept for the command itself, so that --json stays clean.
 install build >&2
 
@@ -57,14 +65,12 @@ if [ "${1-}" = test ]; then
     "$venv/bin/ruff" format --check
     "$venv/bin/mypy"
     cargo clippy --locked --release --workspace --all-targets -- -D warnings
-    cargo build --locked --release --workspace
     cargo test --locked --release --workspace
+    build
     exec "$venv/bin/pytest"
 fi
 
-case " $* " in *" train "* | *" eval "* | *" reproduce "*) install_torch >&2 ;; esac
+case " $* " in *" reproduce dkt "*) ;; *" train "* | *" eval "* | *" reproduce "*) install_torch >&2 ;; esac
 case "$*" in *software-gpu*) use_software_gpu >&2 ;; esac
-features=()
-[ -e "$venv/torch" ] || features=(--no-default-features)
-(cd "$root" && cargo build --locked --release --workspace --bin finwake ${features[@]+"${features[@]}"} >&2)
+build >&2
 exec "$root/target/release/finwake" "$@"

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use finwake_input::{BadInput, Builtin, CASES, choices};
 use finwake_runner::Outcome;
+use finwake_solver::Device;
 use serde_json::{Map, Value, json};
 
 /// Everything that `new` can print.
@@ -19,6 +20,7 @@ fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
         ("tasks", described(&finwake_tasks::files())),
         #[cfg(feature = "learn")]
         ("learners", finwake_runner::learn::LEARNERS.iter().map(|one| (one.name.into(), one.about.into())).collect()),
+        ("devices", Device::available().into_iter().map(|(choice, name)| (choice.to_string(), name)).collect()),
     ]
 }
 

@@ -1,9 +1,13 @@
 //! The `finwake` command. Each subcommand is a file with its arguments and a function from them to an [`Outcome`].
 
 mod gallery;
+#[cfg(not(feature = "learn"))]
+mod handover;
 #[cfg(feature = "learn")]
 mod learn;
 mod options;
+mod render;
+mod run;
 
 use std::ffi::OsString;
 use std::io::{Write, stderr, stdout};
@@ -12,6 +16,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use finwake_input::BadInput;
 use finwake_runner::{Ending, Outcome};
+#[cfg(not(feature = "learn"))]
+use handover as learn;
 use options::Options;
 
 /// Drop a fish, a foil or a particle into a 2-D flow, and train it to swim.
@@ -29,11 +35,15 @@ const STATUSES: &str = "Exit status: 0 done; 1 failed while running; 2 bad input
 
 #[derive(Subcommand)]
 enum Command {
+    /// Simulate a case file, or a built-in case
+    Run(run::Run),
+    /// Run one case over several values of a key
+    Sweep(run::Sweep),
+    /// Draw a picture from a run's stored fields
+    Render(render::Render),
     /// Learn a built-in task, or a task file
-    #[cfg(feature = "learn")]
     Train(learn::Train),
     /// Run a trained or a shipped policy, and draw what it does
-    #[cfg(feature = "learn")]
     Eval(learn::Eval),
     /// Print a built-in case or task as a commented file to edit
     New { name: String },
@@ -43,12 +53,13 @@ enum Command {
 
 impl Command {
     fn execute(self, options: &Options) -> Result<Outcome> {
-        let _job = options.job()?;
+        let job = options.job()?;
         match self {
-            #[cfg(feature = "learn")]
-            Self::Train(train) => train.execute(&_job),
-            #[cfg(feature = "learn")]
-            Self::Eval(eval) => eval.execute(&_job),
+            Self::Run(run) => run.execute(&job),
+            Self::Sweep(sweep) => sweep.execute(&job),
+            Self::Render(render) => render.execute(&job),
+            Self::Train(train) => train.execute(&job),
+            Self::Eval(eval) => eval.execute(&job),
             Self::New { name } => gallery::new(&name),
             Self::List => Ok(gallery::list()),
         }
@@ -57,6 +68,8 @@ impl Command {
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn main(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    #[cfg(not(feature = "learn"))]
+    let words = handover::pass_on(words.into_iter().map(Into::into).collect());
     let Arguments { command, options } = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) => {

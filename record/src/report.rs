@@ -16,6 +16,7 @@ enum Block {
     Plot { name: String, svg: String },
     Image { title: String, source: String },
     Link { text: String, target: String },
+    Animation { frames: Vec<(String, String)> },
 }
 
 /// Blocks appear in the order in which they are added. Plots that follow each other share a row where they fit.
@@ -27,6 +28,10 @@ pub struct Report {
 
 fn strings(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     cells.into_iter().map(|cell| cell.to_string()).collect()
+}
+
+fn embedded(format: &str, bytes: &[u8]) -> String {
+    format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
 impl Report {
@@ -78,8 +83,17 @@ impl Report {
 
     /// Embeds a picture; `format` is `png` or `gif`.
     pub fn image(&mut self, title: impl Into<String>, format: &str, bytes: &[u8]) -> &mut Self {
-        let source = format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes));
-        self.add(Block::Image { title: title.into(), source })
+        self.add(Block::Image { title: title.into(), source: embedded(format, bytes) })
+    }
+
+    /// Adds a still GIF to the animation that the page ends with, or starts one. It gets a slider for time.
+    pub fn frame(&mut self, time: f64, gif: &[u8]) -> &mut Self {
+        let frame = (crate::figures(time, 5), embedded("gif", gif));
+        if let Some(Block::Animation { frames }) = self.blocks.last_mut() {
+            frames.push(frame);
+            return self;
+        }
+        self.add(Block::Animation { frames: vec![frame] })
     }
 
     /// A link to a file, by its path from the page's folder.

@@ -1,7 +1,7 @@
 //! Output folders. Each lists what was written into it, so that overwriting removes old results and nothing else.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -112,6 +112,11 @@ impl Folder {
         write_atomically(&self.file(name)?, contents.as_ref())
     }
 
+    /// The same for a file that is too large to hold in memory.
+    pub fn stream(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        stream_atomically(&self.file(name)?, write)
+    }
+
     pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.write(name, serde_json::to_string_pretty(value)? + "\n")
     }
@@ -124,11 +129,16 @@ impl Folder {
 
 /// Replaces a file so that a reader, or a kill, finds either the old one or the new one.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
+    stream_atomically(path, |file| Ok(file.write_all(contents)?))
+}
+
+pub(crate) fn stream_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).and_then(|mut file| {
-        file.write_all(contents)?;
-        file.sync_data()?;
-        fs::rename(&partial, path)
+    let written = File::create(&partial).map_err(Into::into).and_then(|file| {
+        let mut file = BufWriter::new(file);
+        write(&mut file)?;
+        file.into_inner()?.sync_data()?;
+        anyhow::Ok(fs::rename(&partial, path)?)
     });
     if written.is_err() {
         fs::remove_file(&partial).ok();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use finwake_input::{BadInput, Builtin, Document};
+use finwake_solver::Device;
 
 use crate::{Existing, Folder, Progress, Stop};
 
@@ -29,6 +30,11 @@ impl Job {
         let mut document = Document::find(name, builtins)?;
         self.overrides.iter().try_for_each(|assignment| document.set(assignment))?;
         Ok(document)
+    }
+
+    pub fn device(&self) -> Result<Device, BadInput> {
+        let choice = self.device.as_deref().unwrap_or("auto").parse().map_err(BadInput)?;
+        Device::open(choice).map_err(|error| BadInput(error.to_string()))
     }
 
     /// Where results go, given the name of what is run.

@@ -1,5 +1,8 @@
 //! Figures. Plots and field pictures lay out the same axes as a list of marks, which become SVG or pixels.
 
-pub mod axes;
-pub mod mark;
+mod axes;
+pub mod canvas;
+pub mod colours;
+mod mark;
+pub mod picture;
 pub mod plot;

@@ -1,0 +1,179 @@
+//! Writes all the files of a run for one world of a simulation, whoever steps it.
+
+mod beside;
+pub mod cadence;
+pub mod measures;
+pub mod page;
+mod series;
+mod summary;
+
+use anyhow::{Context, Result};
+use beside::Beside;
+use cadence::{Cadence, tidy};
+use finwake_record::{FieldsWriter, Grid, Header, Report, RowWriter, outlines};
+use finwake_solver::{Case, DVec2, Simulation};
+use finwake_tasks::flow::Mark;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Folder;
+
+const BODY_COLUMNS: [&str; 12] =
+    ["time", "body", "x", "y", "angle_deg", "vx", "vy", "omega", "fx", "fy", "torque", "power"];
+const PROBE_COLUMNS: [&str; 7] = ["time", "probe", "x", "y", "vx", "vy", "pressure"];
+
+/// How far a recording has got. Files that are cut back to it carry on as if there had been no break.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Bookmark {
+    rows: usize,
+    frames: usize,
+    /// The steps of the latest row and the latest frame.
+    latest: [Option<u64>; 2],
+    /// Of `bodies.csv` and `probes.csv`, in bytes.
+    lengths: [u64; 2],
+}
+
+/// Call [`Self::watch`] at the start and whenever it asks, and then [`Self::finish`]. Marks are points that the
+/// fluid does not feel, such as food. They are recorded as bodies, and every call must give the same ones.
+pub struct Recorder<'a> {
+    folder: &'a Folder,
+    world: usize,
+    /// With every default filled in.
+    case: Case,
+    /// The bodies' and the marks'.
+    names: Vec<String>,
+    /// Of rows and of frames.
+    cadences: [Cadence; 2],
+    bodies: RowWriter,
+    probes: Option<RowWriter>,
+    fields: Beside,
+    at: Bookmark,
+    steered: bool,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(folder: &'a Folder, simulation: &Simulation, world: usize, marks: &[Mark]) -> Result<Self> {
+        Self::open(folder, simulation, world, marks, Bookmark::default())
+    }
+
+    pub(crate) fn open(
+        folder: &'a Folder,
+        simulation: &Simulation,
+        world: usize,
+        marks: &[Mark],
+        at: Bookmark,
+    ) -> Result<Self> {
+        let (case, scales) = cadence::completed(simulation.case(world))?;
+        let text = toml::to_string(&case)?;
+        let bodies = case.bodies.iter().map(|body| body.name.clone());
+        let names: Vec<String> = bodies.chain(marks.iter().map(|mark| mark.name.into())).collect();
+        let rows = |name: &str, columns: &[&str], length| {
+            RowWriter::open(&folder.file(name)?, columns, length).with_context(|| format!("cannot write {name}"))
+        };
+        let bodies = rows("bodies.csv", &BODY_COLUMNS, at.lengths[0])?;
+        let probes = (!case.probes.is_empty()).then(|| rows("probes.csv", &PROBE_COLUMNS, at.lengths[1]));
+        let header = Header { case: text, grid: Grid::of(simulation, world), bodies: names.clone() };
+        let fields = FieldsWriter::create(&folder.file("fields.h5")?, &header, at.frames);
+        let fields = Beside::new(fields.context("cannot write fields.h5")?);
+        folder.write("case.toml", header.case)?;
+        let cadences = [case.output.rows_every, case.output.fields_every].map(|every| Cadence::new(every, &scales));
+        let probes = probes.transpose()?;
+        Ok(Self { folder, world, case, names, cadences, bodies, probes, fields, at, steered: false })
+    }
+
+    /// Says that gaits and motions are changed as the world runs, so that the case's periods describe nothing.
+    pub fn steered(self) -> Self {
+        Self { steered: true, ..self }
+    }
+
+    pub(crate) fn folder(&self) -> &Folder {
+        self.folder
+    }
+
+    /// Records whatever is due, and returns the steps until something next is.
+    pub fn watch(&mut self, simulation: &mut Simulation, marks: &[Mark]) -> Result<u64> {
+        let (step, cadences, latest) = (simulation.steps(self.world), self.cadences, self.at.latest);
+        let due = [0, 1].map(|kind| latest[kind].is_none_or(|latest| cadences[kind].after(latest) <= step));
+        self.record(simulation, marks, due)?;
+        Ok(cadences[0].after(step).min(cadences[1].after(step)) - step)
+    }
+
+    /// A flow that has blown up is not recorded.
+    fn record(&mut self, simulation: &mut Simulation, marks: &[Mark], [row, frame]: [bool; 2]) -> Result<()> {
+        let (world, step) = (self.world, simulation.steps(self.world));
+        if simulation.failure(world).is_some() {
+            return Ok(());
+        }
+        if row {
+            self.write_rows(simulation, marks).context("cannot write bodies.csv or probes.csv")?;
+            (self.at.rows, self.at.latest[0]) = (self.at.rows + 1, Some(step));
+        }
+        if frame {
+            self.flush()?;
+            let mut fields = simulation.fields(world)?;
+            fields.time = tidy(fields.time);
+            let disc = |mark: &Mark| {
+                let point = |index| DVec2::from_angle(f64::from(index) / 24.0 * std::f64::consts::TAU);
+                (0..24).map(|index| mark.position + mark.radius * point(index)).collect()
+            };
+            let outlines = outlines(simulation, world).into_iter().chain(marks.iter().map(disc));
+            self.fields.append(fields, outlines.collect())?;
+            (self.at.frames, self.at.latest[1]) = (self.at.frames + 1, Some(step));
+        }
+        Ok(())
+    }
+
+    fn write_rows(&mut self, simulation: &Simulation, marks: &[Mark]) -> Result<()> {
+        let time = tidy(simulation.time(self.world));
+        for (index, given) in self.case.bodies.iter().enumerate() {
+            let body = simulation.body(self.world, index);
+            let (place, velocity, load) = (body.position.extend(body.angle.to_degrees()), body.velocity, body.load);
+            let values = [velocity.x, velocity.y, body.omega, load.force.x, load.force.y, load.torque, load.power];
+            if body.exit.is_none() {
+                self.bodies.write(time, &given.name, &place.to_array(), &values)?;
+            }
+        }
+        for Mark { name, position, velocity, .. } in marks {
+            let values = [velocity.x, velocity.y, 0.0, 0.0, 0.0, 0.0, 0.0];
+            self.bodies.write(time, name, &[position.x, position.y, 0.0], &values)?;
+        }
+        let Some(probes) = &mut self.probes else { return Ok(()) };
+        self.case.probes.iter().enumerate().try_for_each(|(index, given)| {
+            let probe = simulation.probe(self.world, index);
+            let values = [probe.velocity.x, probe.velocity.y, probe.pressure];
+            probes.write(time, &given.name, &probe.position.to_array(), &values)
+        })
+    }
+
+    /// Puts all that has been recorded into the files.
+    pub(crate) fn flush(&mut self) -> Result<Bookmark> {
+        self.fields.wait()?;
+        let probes = self.probes.as_mut().map_or(Ok(0), RowWriter::flush).context("cannot write probes.csv")?;
+        self.at.lengths = [self.bodies.flush().context("cannot write bodies.csv")?, probes];
+        Ok(self.at)
+    }
+
+    /// Records the world as it now is, writes the remaining files, adds the results to a report, and returns their
+    /// summary. The caller writes `summary.json` and the report.
+    pub fn finish(
+        mut self,
+        simulation: &mut Simulation,
+        marks: &[Mark],
+        report: &mut Report,
+    ) -> Result<Map<String, Value>> {
+        let step = simulation.steps(self.world);
+        self.record(simulation, marks, self.at.latest.map(|latest| latest != Some(step)))?;
+        self.close(simulation, report)
+    }
+
+    /// The same, with no last record out of turn.
+    pub(crate) fn close(mut self, simulation: &Simulation, report: &mut Report) -> Result<Map<String, Value>> {
+        self.flush()?;
+        let Self { folder, world, case, names, fields, at, steered, .. } = self;
+        drop(fields);
+        let series = series::Series::read(folder.path(), &case, &names, at.rows)?;
+        let summary = summary::summarise(simulation, world, &series, steered);
+        page::write(folder, &case, &series, &summary, report)?;
+        Ok(summary)
+    }
+}

@@ -150,7 +150,7 @@ impl Edges {
     pub fn outflow_rates(&self, side: usize) -> [f32; 2] {
         let rate = |factor: f32, axis: usize| (factor * CHECK_INTERVAL as f32 / self.cells[axis] as f32).min(0.5);
         let mean = rate(0.2, side / 2);
-        [mean, rate(crate::knob("OUT", 2.0) as f32, 1 - side / 2).max(mean)]
+        [mean, rate(2.0, 1 - side / 2).max(mean)]
     }
 }
 

@@ -43,10 +43,6 @@ pub const CHECK_INTERVAL: u32 = 16;
 /// A following window moves when its body is this many cells from home.
 pub const WINDOW_SLACK: i32 = 4;
 
-/// The part of a marker's force that is carried into the next step. The loss stops forces that cancel on the grid
-/// from growing without bound.
-pub const FORCE_MEMORY: f32 = 63.0 / 64.0;
-
 /// Surfaces repel within this gap.
 pub const CONTACT_GAP: f32 = 1.0;
 /// The gap grows from zero over this many steps, so that bodies which start in touch are eased apart.

@@ -21,6 +21,8 @@ pub struct BodyReading {
     pub velocity: DVec2,
     /// In radians per unit time.
     pub omega: f64,
+    /// Of the gait, in radians; it does not wrap.
+    pub phase: f64,
     /// Over the latest step.
     pub load: Load,
     /// The mean over the latest advance.

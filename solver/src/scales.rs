@@ -152,6 +152,7 @@ fn speeds(case: &Case, figures: &[Figure], bodies: &[BodyScales], initial: &Init
         });
         let fastest = rigid.max(rim).max(tail);
         speeds.include(fastest, DVec2::new(rigid.max(wave), rim + tail).length().max(wave).max(stream.hypot(fastest)));
+        speeds.include(body.jets.as_ref().map_or(0.0, |jets| jets.top_speed(scales.thickness / 2.0)), 0.0);
         for cycle in rigid_cycles(case, body, scales) {
             speeds.include(0.0, LENGTHS_PER_CYCLE * figure.length / cycle);
         }

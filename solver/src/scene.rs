@@ -22,17 +22,22 @@ const BULK_DAMPING: f64 = 2.5;
 const EXACT_WALL_PRODUCT: f64 = 3.0 / 16.0;
 /// Half the mean distance between two cells drawn from the kernel.
 const KERNEL_KINK: f64 = 0.265;
-/// The gap between two faces, in cells, beyond which one's kink does not reach the other.
-const KINK_RANGE: f64 = 1.7;
+/// In each step a marker's force loses the part that is this over the viscosity. The loss stops forces that cancel
+/// on the grid from growing without bound. It lets a little fluid through, and in this form that leak is a fixed
+/// fraction of the wall law's slip: the same at any time step, and smaller on a finer grid.
+const LEAK: f64 = 2.5e-5;
+const LEAST_AND_MOST_LOSS: [f64; 2] = [1.0 / 256.0, 0.25];
 
 /// A body has this many planes of weights, each as long as its padded list of points.
-pub const WEIGHT_PLANES: usize = 3;
+pub const WEIGHT_PLANES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub edges: Edges,
     pub collision: Collision,
     pub passes: u32,
+    /// The part of a marker's force that is carried into the next step.
+    pub force_memory: f32,
     pub bodies: Vec<SceneBody>,
     pub probes: Vec<SceneProbe>,
     /// The body that the window follows, and 1 for each axis along which it may.
@@ -56,8 +61,9 @@ pub struct SceneBody {
     pub markers: usize,
     /// The padded number of markers and parcels.
     pub points: usize,
-    /// For a marker: the force that corrects a unit error of normal velocity; the same along the tangent; and the
-    /// slip velocity that a unit tangential force allows. For a parcel: its area, then zeros. For padding: zeros.
+    /// For a marker: the force that corrects a unit error of normal velocity; the same along the tangent; the
+    /// slip velocity that a unit tangential force allows; and its outward speed in a unit flow through the jets.
+    /// For a parcel: its area, then zeros. For padding: zeros.
     pub weights: Arc<[f32]>,
     /// If not, its parcels are ignored.
     pub moves: bool,
@@ -78,8 +84,11 @@ pub struct SceneBody {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SceneProbe {
     pub body: Option<usize>,
-    /// From the body's pivot in its frame, or else from the origin of the case.
+    /// From the body's pivot in its frame, or else from the origin of the case. It bends with a gait, and so may
+    /// change before each advance.
     pub offset: Vec2,
+    /// The offset while the body is straight.
+    pub rest: DVec2,
 }
 
 impl Scene {
@@ -92,11 +101,10 @@ impl Scene {
             Edge { kind: side.kind, speed, parabolic, ramp: ramp as f32 }
         };
         let shear = scales.relaxation_time - 0.5;
-        let third = (shear + crate::knob("L3", THIRD_MOMENT_DAMPING) * scales.speed / units.speed())
-            .min(EXACT_WALL_PRODUCT / shear);
+        let third = (shear + THIRD_MOMENT_DAMPING * scales.speed / units.speed()).min(EXACT_WALL_PRODUCT / shear);
         let kept = |time: f64| (1.0 - 1.0 / (time + 0.5)) as f32;
         // The lattice's own response to a point force sharpens the kink (Ginzburg and d'Humières, 2003).
-        let kink = KERNEL_KINK + crate::knob("KL", 1.0) * (3.0 - 8.0 * shear * third) / 24.0;
+        let kink = KERNEL_KINK + (3.0 - 8.0 * shear * third) / 24.0;
         let bodies: Vec<SceneBody> = (case.bodies.iter().zip(meshes).zip(tracks))
             .map(|((body, mesh), track)| SceneBody::new(case, body, mesh, track, &units, kink))
             .collect();
@@ -104,7 +112,7 @@ impl Scene {
             let body = probe.body.as_ref().and_then(|name| case.body_index(name));
             let frame = body.map_or(DVec3::ZERO, |body| bodies[body].home.precise());
             let offset = DVec2::from_angle(-frame.z).rotate(probe.position / units.length - frame.truncate());
-            SceneProbe { body, offset: offset.as_vec2() }
+            SceneProbe { body, offset: offset.as_vec2(), rest: offset }
         });
         let followed = case.domain.follow.as_ref().and_then(|name| case.body_index(name));
         Self {
@@ -113,11 +121,10 @@ impl Scene {
                 shear_kept: kept(shear),
                 third_kept: kept(third),
                 acceleration: (case.fluid.acceleration / units.acceleration()).as_vec2(),
-                bulk_kept: kept(
-                    (shear + crate::knob("LB", BULK_DAMPING) * scales.speed / units.speed()).min(shear.max(0.5)),
-                ),
+                bulk_kept: kept((shear + BULK_DAMPING * scales.speed / units.speed()).min(shear.max(0.5))),
             },
             passes: case.numerics.forcing_passes,
+            force_memory: (1.0 - (3.0 * LEAK / shear).clamp(LEAST_AND_MOST_LOSS[0], LEAST_AND_MOST_LOSS[1])) as f32,
             probes: probes.collect(),
             follow: followed.map(|body| (body, case.following_axes().map(i32::from).into())),
             bodies,
@@ -132,14 +139,14 @@ impl SceneBody {
         let mut weights = vec![0.0; WEIGHT_PLANES * points];
         for (index, marker) in mesh.markers.iter().enumerate() {
             // Half of the largest stable gain, which leaves room for another body's markers close by.
-            let gain = crate::knob("GAIN", 1.0) / marker.row_sum;
-            let opposite_face = (1.0 - marker.thickness / KINK_RANGE).max(0.0).powi(3);
-            let slip = (kink * (1.0 + opposite_face) - marker.depth).max(0.0) / (viscosity * marker.arc)
-                * crate::knob("SL", 1.0);
+            let gain = 1.0 / marker.row_sum;
+            let slip = (kink * (1.0 + marker.opposite_face) - marker.depth).max(0.0) / (viscosity * marker.arc);
             for (plane, weight) in [gain, 1.0 / (1.0 / gain + slip), slip].into_iter().enumerate() {
                 weights[plane * points + index] = weight as f32;
             }
         }
+        let blowing = body.jets.iter().flat_map(|jets| jets.profile(mesh));
+        weights[3 * points..].iter_mut().zip(blowing).for_each(|(weight, speed)| *weight = speed as f32);
         for (weight, parcel) in weights[markers..].iter_mut().zip(&mesh.parcels) {
             *weight = parcel.area as f32;
         }

@@ -59,6 +59,7 @@ impl Simulation {
         let status = start.status();
         self.backend.load(index, &world.scene, &status, &start.memory(), &mut start.rows())?;
         self.worlds[index].status = status;
+        self.worlds[index].bend_probes(0);
         Ok(())
     }
 
@@ -85,6 +86,7 @@ impl Simulation {
             }
             let cover = |(world, &(from, steps)): (&mut World, &(u32, u32))| {
                 world.tracks.iter_mut().for_each(|track| track.cover(from, from + steps));
+                world.bend_probes(from + steps);
             };
             self.worlds.par_iter_mut().zip(&parts).for_each(cover);
             let orders = self.worlds.iter_mut().zip(&parts).map(|(world, &(_, steps))| Order {
@@ -110,7 +112,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Changes one value of a body's gait or prescribed motion, smoothly, over `blend_time`. The change starts
+    /// Changes one value of a body's gait, prescribed motion or jets, smoothly, over `blend_time`. The change starts
     /// within a thirty-second of a period, and takes at least an eighth of one.
     pub fn adjust(
         &mut self,
@@ -161,6 +163,7 @@ impl Simulation {
             .load(index, scene, status, memory, &mut |y, values| values.copy_from_slice(&rows[y * row..][..row]))?;
         world.tracks.iter_mut().zip(controls).for_each(|(track, controls)| track.set_controls(controls.clone()));
         (world.status, world.totals, world.failure) = (status.clone(), totals.clone(), None);
+        world.bend_probes(status.step);
         self.diagnose(index)
     }
 

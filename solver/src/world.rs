@@ -54,7 +54,8 @@ impl World {
         }
         let tracks = case.bodies.iter().zip(&meshes).map(|(body, mesh)| {
             let interval = body.shortest_change().unwrap_or(f64::INFINITY) / units.time / KEYFRAMES_PER_CYCLE;
-            let longest = if body.motion == Default::default() { LONGEST_KEYFRAME_INTERVAL } else { 8.0 };
+            let longest =
+                if body.motion == Default::default() && body.jets.is_none() { LONGEST_KEYFRAME_INTERVAL } else { 8.0 };
             let mut track = Track::new(body, mesh.clone(), &units, interval.round().clamp(1.0, longest) as u32);
             track.cover(0, 0);
             track
@@ -77,6 +78,16 @@ impl World {
 
     pub fn time(&self) -> f64 {
         f64::from(self.status.step) * self.units.time
+    }
+
+    /// Puts the probes that ride on bending bodies where they are at `step`.
+    pub fn bend_probes(&mut self, step: u32) {
+        for riders in self.scene.probes.chunk_by_mut(|a, b| a.body == b.body) {
+            let Some(body) = riders[0].body else { continue };
+            let rest: Vec<DVec2> = riders.iter().map(|probe| probe.rest).collect();
+            let offsets = self.tracks[body].carry(rest.into_iter(), step.into());
+            riders.iter_mut().zip(offsets).for_each(|(probe, offset)| probe.offset = offset.as_vec2());
+        }
     }
 
     pub fn begin_advance(&mut self) {
@@ -109,6 +120,7 @@ impl World {
             angle: pose.z,
             velocity: velocity.truncate() * units.speed(),
             omega: velocity.z / units.time,
+            phase: self.tracks[index].phase(self.status.step.into()),
             load: load(body.load.as_dvec3(), body.power.into()),
             mean_load: load(totals.impulse / steps, totals.energy / steps),
             work: totals.work * units.energy(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::one;
+use super::{Jets, one};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +37,7 @@ pub struct Body {
     #[serde(default, skip_serializing_if = "is_default")]
     pub motion: Motion,
     pub gait: Option<Gait>,
+    pub jets: Option<Jets>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -63,7 +64,10 @@ impl Body {
 
     /// Whether any part of it can ever move.
     pub fn moves(&self) -> bool {
-        self.free_axes().contains(&true) || self.gait.is_some() || self.motion != Motion::default()
+        self.free_axes().contains(&true)
+            || self.gait.is_some()
+            || self.jets.is_some()
+            || self.motion != Motion::default()
     }
 }
 

@@ -62,6 +62,7 @@ impl Case {
         self.check_sides()?;
         self.check_names()?;
         self.bodies.iter().try_for_each(|body| self.check_body(body))?;
+        self.bodies.iter().try_for_each(super::Jets::check)?;
         let figures: Vec<Figure> = self.bodies.iter().map(|body| Figure::new(body, 1.0)).collect();
         self.check_places(&figures)?;
         let scales = Scales::new(self, &figures, &InitialFlow::new(self)?);

@@ -3,11 +3,13 @@
 
 mod body;
 mod check;
+mod jets;
 mod side;
 
 pub use body::{Axis, Body, Drive, Gait, GaitKind, Midline, Motion, PerAxis, Shape};
 pub(crate) use check::advice;
 use glam::DVec2;
+pub use jets::Jets;
 use serde::{Deserialize, Serialize};
 pub use side::{Profile, Side, SideKind};
 

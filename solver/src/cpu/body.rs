@@ -18,7 +18,7 @@ use crate::scene::SceneBody;
 pub struct Block {
     /// From the pivot.
     pub arm: [Stored; 2],
-    /// The velocity of the deformation alone.
+    /// The velocity of the deformation and the jets alone.
     pub bending: [Stored; 2],
     pub tangent: [Stored; 2],
     /// 1 for a point within the grid, and 0 for one beyond a side.
@@ -115,6 +115,7 @@ impl Body {
         }
         let ([from, to], part) = surrounding(track, step);
         let (value, slope) = (hermite(part, track.interval as f32), hermite_slope(part, track.interval as f32));
+        let jet_flow = from.jet_flow + part * (to.jet_flow - from.jet_flow);
         let (rotation, velocity) = (self.state.pose.rotation(), self.state.velocity);
         let fraction = Vectors::splat(simd, self.state.pose.fraction.truncate());
         self.cell = edges.wrap(self.state.pose.cell() - origin);
@@ -147,7 +148,10 @@ impl Body {
             block.stencils = Stencils::new(self.cell, offset);
             if index * LANES < scene.markers {
                 let tangent = planes!(from, 4) + (planes!(to, 4) - planes!(from, 4)) * (one * part);
-                block.tangent = tangent.rotated(rotation).stored();
+                let tangent = tangent.rotated(rotation);
+                block.tangent = tangent.stored();
+                let blowing = load(simd, &scene.weights, 3 * scene.points + index * LANES) * jet_flow;
+                block.bending = (bending - tangent.perp() * blowing).stored();
                 let inside = offset.x.simd_ge(first.x)
                     & offset.x.simd_le(last.x)
                     & offset.y.simd_ge(first.y)

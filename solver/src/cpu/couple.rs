@@ -12,7 +12,6 @@ use super::grid::Grid;
 use super::lanes::{Lanes, Resultant, Vectors, load};
 use crate::edges::Edges;
 use crate::geometry::LANES;
-use crate::lattice::FORCE_MEMORY;
 use crate::scene::{Scene, SceneBody};
 
 /// What the parcels add up to.
@@ -60,7 +59,7 @@ impl Body {
         }
 
         // The markers' force if the body did not move, and what each unit of its velocity adds to that.
-        let memory = if pass == 0 { FORCE_MEMORY } else { 1.0 };
+        let memory = if pass == 0 { scene.force_memory } else { 1.0 };
         let (mut held, mut response) = (Resultant::zero(simd), [zero; 6]);
         for (index, block) in self.blocks[..markers].iter_mut().enumerate() {
             let (arm, tangent) = (Vectors::load(simd, &block.arm), Vectors::load(simd, &block.tangent));

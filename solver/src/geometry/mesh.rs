@@ -10,6 +10,11 @@ pub const LANES: usize = 16;
 /// How far inside the outline markers lie. The kernel rounds off the kink in the normal velocity, which moves a
 /// wall outward by half the mean distance between two points drawn from the kernel.
 pub const RETRACTION: f64 = 0.26;
+/// Retraction sets in between these thicknesses. Below them the two faces' kinks overlap, and it would only shorten
+/// a tail and pinch it.
+const RETRACTED_THICKNESS: [f64; 2] = [2.0, 6.0];
+/// The gap between two faces beyond which one's kink does not reach the other.
+const KINK_RANGE: f64 = 1.7;
 
 const MARKER_SPACING: f64 = 1.0;
 /// The outline has a corner where it turns by more than the angle with this cosine.
@@ -21,14 +26,14 @@ const INTERIOR_POINTS: f64 = 128.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Marker {
     pub position: DVec2,
-    /// Of unit length, counter-clockwise.
+    /// The direction in which it may slip: of unit length, counter-clockwise.
     pub tangent: DVec2,
     /// Its share of the outline.
     pub arc: f64,
-    /// How far inside the outline it lies: less than [`RETRACTION`] where the body is thinner than twice that.
+    /// How far inside the outline it lies: at most [`RETRACTION`].
     pub depth: f64,
-    /// The distance to the markers of the opposite face.
-    pub thickness: f64,
+    /// The part of the opposite face's kink that reaches it.
+    pub opposite_face: f64,
     /// The velocity that unit forces on all the body's markers make at this one.
     pub row_sum: f64,
 }
@@ -115,17 +120,17 @@ fn face_markers(face: &[DVec2], outline: &Polygon) -> Vec<Marker> {
         let surface = at(middle);
         let tangent = (at(middle + arc / 2.0) - at(middle - arc / 2.0)).normalize();
         let inward = tangent.perp();
-        let across = outline.crossings(surface, inward).filter(|&distance| distance > 1e-6).reduce(f64::min);
-        let across = across.unwrap_or(0.0);
-        let depth = crate::knob("RET", RETRACTION).min(across / 2.0);
-        Marker {
-            position: surface + depth * inward,
-            tangent,
-            arc,
-            depth,
-            thickness: across - 2.0 * depth,
-            row_sum: 0.0,
-        }
+        let ahead = outline.hits(surface, inward).filter(|&(distance, _)| distance > 1e-6);
+        let (across, opposite) = ahead.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, -tangent));
+        let [thin, thick] = RETRACTED_THICKNESS;
+        let depth = RETRACTION * ((across - thin) / (thick - thin)).clamp(0.0, 1.0);
+        let opposite_face = (1.0 - across / KINK_RANGE).max(0.0).powi(3);
+        // In a wedge the smoothed flow slips along both faces' tangents at once, and two normals that ignored this
+        // would lock it and make the edge blunt. Pressure still acts along the true normal. One direction must serve
+        // for both, or the forcing could feed energy to the flow, so it lies half way between them.
+        let slip = (tangent - opposite_face * opposite).normalize();
+        let tangent = (tangent + slip).normalize();
+        Marker { position: surface + depth * inward, tangent, arc, depth, opposite_face, row_sum: 0.0 }
     };
     (0..count).map(marker).collect()
 }

@@ -37,9 +37,15 @@ impl Polygon {
 
     /// The distances from `start` along the unit vector `direction` at which the outline is crossed.
     pub fn crossings(&self, start: DVec2, direction: DVec2) -> impl Iterator<Item = f64> {
+        self.hits(start, direction).map(|(distance, _)| distance)
+    }
+
+    /// Each of the [`Self::crossings`], with the outline's unit tangent there.
+    pub fn hits(&self, start: DVec2, direction: DVec2) -> impl Iterator<Item = (f64, DVec2)> {
         self.edges().filter_map(move |(a, b)| {
             let (from, to) = (direction.perp_dot(a - start), direction.perp_dot(b - start));
-            ((from > 0.0) != (to > 0.0)).then(|| direction.dot(a.lerp(b, from / (from - to)) - start))
+            let hit = || (direction.dot(a.lerp(b, from / (from - to)) - start), (b - a).normalize());
+            ((from > 0.0) != (to > 0.0)).then(hit)
         })
     }
 

@@ -35,6 +35,10 @@ impl GaitControls {
             bend: Blend::ramp(gait.bend, ramp),
         }
     }
+
+    pub fn phase_at(&self, time: f64) -> f64 {
+        TAU * self.frequency.integral(time) + self.phase.value(time)
+    }
 }
 
 /// The form of a gait's wave.
@@ -67,7 +71,7 @@ impl Wave {
     pub fn midline(&self, controls: &GaitControls, time: f64, segments: usize) -> Vec<(DVec2, DVec2)> {
         let amplitude = controls.amplitude.value(time);
         let wavenumber = TAU / controls.wavelength.value(time);
-        let phase = TAU * controls.frequency.integral(time) + controls.phase.value(time);
+        let phase = controls.phase_at(time);
         let bend = controls.bend.value(time);
         let width = 1.0 / segments as f64;
         let measured = match self {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, dvec2};
 use serde::{Deserialize, Serialize};
 
+use super::blend::Blend;
 use super::drive::{self, DriveControls};
 use super::gait::{GaitControls, Wave};
 use super::spline::Spline;
@@ -27,20 +28,23 @@ pub struct Keyframe {
     /// The prescribed velocity of x, y and the angle.
     pub velocity: Vec3,
     pub acceleration: Vec3,
+    /// Through the jets. A line joins it from one keyframe to the next.
+    pub jet_flow: f32,
     /// [`POINT_PLANES`] planes of all the mesh's padded points, in the body's frame, from the pivot.
     /// A rigid body's keyframes all share one.
     pub points: Arc<[f32]>,
 }
 
-/// A value of a gait or a prescribed motion that can be changed while a simulation runs.
+/// A value of a gait, a prescribed motion or the jets that can be changed while a simulation runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Control {
-    /// The axis of the motion, or none for the gait.
+    /// The axis of the motion, or none for the gait and the jets.
     axis: Option<usize>,
     name: &'static str,
 }
 
 impl Control {
+    const JET_FLOW: Self = Self { axis: None, name: "flow" };
     const OF_GAIT: [&str; 5] = ["period", "amplitude", "wavelength", "phase_deg", "bend"];
     const OF_MOTION: [&str; 5] = ["period", "amplitude", "phase_deg", "speed", "offset"];
 }
@@ -56,12 +60,13 @@ impl FromStr for Control {
             ["motion", axis, name] => (Motion::AXIS_NAMES.iter().position(|known| *known == axis))
                 .zip(find(Self::OF_MOTION, name))
                 .map(|(axis, name)| Self { axis: Some(axis), name }),
+            ["jets", "flow"] => Some(Self::JET_FLOW),
             _ => None,
         };
         control.ok_or_else(|| {
             format!(
                 "`{key}` cannot be changed during a run. Use gait.NAME with one of {}; or motion.AXIS.NAME with one \
-                 of {} and one of {}",
+                 of {} and one of {}; or jets.flow",
                 Self::OF_GAIT.join(", "),
                 Motion::AXIS_NAMES.join(", "),
                 Self::OF_MOTION.join(", ")
@@ -74,6 +79,7 @@ impl fmt::Display for Control {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.axis {
             Some(axis) => write!(formatter, "motion.{}.{}", Motion::AXIS_NAMES[axis], self.name),
+            None if *self == Self::JET_FLOW => write!(formatter, "jets.flow"),
             None => write!(formatter, "gait.{}", self.name),
         }
     }
@@ -84,6 +90,7 @@ impl fmt::Display for Control {
 pub struct Controls {
     gait: Option<GaitControls>,
     drives: [Option<DriveControls>; 3],
+    jet_flow: Option<Blend>,
 }
 
 /// A body's keyframes, which lie at whole multiples of `interval` steps.
@@ -115,6 +122,7 @@ impl Track {
         let controls = Controls {
             gait: body.gait.as_ref().zip(wave.as_ref()).map(|(gait, wave)| GaitControls::new(gait, wave, units.time)),
             drives: [0, 1, 2].map(|axis| Some(DriveControls::new(axes[axis]?, axis_unit(axis, units), units.time))),
+            jet_flow: body.jets.as_ref().map(|jets| Blend::steady(jets.flow / units.viscosity())),
         };
         let tables = axes.map(|drive| drive::table(drive?, units.time));
         let still: Vec<_> = mesh.points().map(|(point, tangent)| (point - mesh.figure.pivot, tangent)).collect();
@@ -157,6 +165,8 @@ impl Track {
                 "speed" => (&mut drive.speed, value * units.time / unit),
                 _ => (&mut drive.offset, value / unit),
             }
+        } else if control == Control::JET_FLOW {
+            (self.controls.jet_flow.as_mut().ok_or("needs `jets` on the body in the case")?, value / units.viscosity())
         } else {
             let gait = self.controls.gait.as_mut().ok_or("needs a `gait` on the body in the case")?;
             match control.name {
@@ -194,8 +204,19 @@ impl Track {
 
     /// The outline in the body's frame, from the pivot.
     pub fn outline(&self, time: f64) -> Vec<DVec2> {
-        let outline = self.mesh.figure.outline.0.iter().map(|&point| (point, DVec2::ZERO));
-        self.bent(outline, time).into_iter().map(|(point, _)| point).collect()
+        let figure = &self.mesh.figure;
+        self.carry(figure.outline.0.iter().map(|&point| point - figure.pivot), time).collect()
+    }
+
+    /// Where the gait has carried points, which are given from the pivot of the straight body.
+    pub fn carry(&self, offsets: impl Iterator<Item = DVec2>, time: f64) -> impl Iterator<Item = DVec2> {
+        let points = offsets.map(|offset| (offset + self.mesh.figure.pivot, DVec2::ZERO));
+        self.bent(points, time).into_iter().map(|(point, _)| point)
+    }
+
+    /// The gait's phase in radians, or zero without one.
+    pub fn phase(&self, time: f64) -> f64 {
+        self.controls.gait.as_ref().map_or(0.0, |gait| gait.phase_at(time))
     }
 
     fn keyframe(&self, time: f64) -> Keyframe {
@@ -204,6 +225,7 @@ impl Track {
         Keyframe {
             velocity: ((after - before) / (2.0 * DIFFERENCE)).as_vec3(),
             acceleration: ((after - 2.0 * now + before) / (DIFFERENCE * DIFFERENCE)).as_vec3(),
+            jet_flow: self.controls.jet_flow.as_ref().map_or(0.0, |flow| flow.value(time) as f32),
             points: if self.wave.is_some() { planes(&bent(-DIFFERENCE), &bent(DIFFERENCE)) } else { self.rest.clone() },
         }
     }
@@ -220,7 +242,7 @@ impl Track {
             let along = point.x / figure.length * segments as f64;
             let index = (along as usize).min(segments - 1);
             let (from, to, part) = (midline[index], midline[index + 1], along - index as f64);
-            let direction = from.1.lerp(to.1, part);
+            let direction = from.1.lerp(to.1, part.clamp(0.0, 1.0));
             (figure.length * from.0.lerp(to.0, part) + point.y * direction.perp(), direction)
         };
         let (mut centre, mut area, mut alignment) = (DVec2::ZERO, 0.0, DVec2::ZERO);

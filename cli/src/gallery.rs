@@ -6,6 +6,7 @@ use anyhow::Result;
 use finwake_input::{BadInput, Builtin, CASES, choices};
 use finwake_runner::Outcome;
 use finwake_solver::Device;
+use finwake_validation::benchmarks::BENCHMARKS;
 use serde_json::{Map, Value, json};
 
 /// Everything that `new` can print.
@@ -20,6 +21,10 @@ fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
         ("tasks", described(&finwake_tasks::files())),
         #[cfg(feature = "learn")]
         ("learners", finwake_runner::learn::LEARNERS.iter().map(|one| (one.name.into(), one.about.into())).collect()),
+        (
+            "benchmarks",
+            BENCHMARKS.iter().map(|one| (one.name.into(), if one.quick { "quick" } else { "" }.into())).collect(),
+        ),
         ("devices", Device::available().into_iter().map(|(choice, name)| (choice.to_string(), name)).collect()),
     ]
 }
@@ -43,7 +48,7 @@ pub fn list() -> Outcome {
     for (heading, entries) in sections() {
         writeln!(text, "{heading}").ok();
         for (name, about) in &entries {
-            writeln!(text, "  {name:14}{about}").ok();
+            writeln!(text, "  {name:21} {about}").ok();
         }
         text.push('\n');
         summary.insert(heading.into(), entries.into_iter().collect::<Value>());

@@ -41,6 +41,11 @@ enum Command {
     Sweep(run::Sweep),
     /// Draw a picture from a run's stored fields
     Render(render::Render),
+    /// Check the solver against exact and published results
+    Validate {
+        /// Benchmarks from `finwake list`, or `quick` for those that take a second [default: all]
+        names: Vec<String>,
+    },
     /// Learn a built-in task, or a task file
     Train(learn::Train),
     /// Run a trained or a shipped policy, and draw what it does
@@ -58,6 +63,7 @@ impl Command {
             Self::Run(run) => run.execute(&job),
             Self::Sweep(sweep) => sweep.execute(&job),
             Self::Render(render) => render.execute(&job),
+            Self::Validate { names } => finwake_validation::benchmarks::validate(&job, &names),
             Self::Train(train) => train.execute(&job),
             Self::Eval(eval) => eval.execute(&job),
             Self::New { name } => gallery::new(&name),

@@ -1,1 +1,3 @@
 //! Published benchmarks and the papers' experiments.
+
+pub mod benchmarks;

@@ -10,6 +10,7 @@ mod resources;
 mod sweep;
 
 use anyhow::Result;
+pub use compare::aligned;
 pub use converge::converge;
 use finwake_input::CASES;
 use finwake_solver::Case;

@@ -5,12 +5,14 @@
 //! the caller has read it.
 
 mod batch;
+mod learners;
 mod model;
 mod picture;
 mod spaces;
 
 use anyhow::Result;
 pub use batch::{Batch, End, Outcome};
+pub use learners::LEARNERS;
 pub use model::{Model, Worlds};
 pub use picture::{Account, Chart, Scene, Stroke};
 pub use spaces::{Actions, Head, Mirror, Quantity, Spaces};

@@ -138,6 +138,11 @@ fn the_learners_tensor_is_the_memory_that_the_task_writes() {
 }
 
 #[test]
+fn the_bridge_lists_every_learner() {
+    assert!(LEARNERS.iter().map(|kind| kind.name).eq(finwake_bridge::LEARNERS.map(|(name, _)| name)));
+}
+
+#[test]
 fn mistakes_in_settings_are_refused_by_key() {
     let spaces = Match { actions: pairings().remove(0).1, reversed: false }.spaces();
     for (text, key, words) in [

@@ -1,16 +1,15 @@
-//! The one file from which a training carries on.
+//! What the checkpoint of a training holds, and which settings may differ when it is resumed.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
+use finwake_agent::Trainer;
+use finwake_bridge::Environment;
 use finwake_input::BadInput;
-use toml::{Table, Value};
+use toml::Table;
 
 use super::journal::History;
-use crate::Folder;
+use crate::{Folder, checkpoint};
 
-const FILE: &str = "checkpoint.bin";
-const MAGIC: &[u8] = b"finwake training";
+const KIND: &str = "training";
 const FORMAT_VERSION: u32 = 1;
 
 /// Settings that may change between one run of a training and the next.
@@ -26,73 +25,28 @@ const FREE: [&str; 9] = [
     "output",
 ];
 
-pub(super) struct Checkpoint {
-    pub history: History,
-    pub trainer: Vec<u8>,
-}
-
 pub(super) fn write(folder: &Folder, settings: &Table, history: &History, trainer: &[u8]) -> Result<()> {
-    let body = postcard::to_stdvec(&(settings.to_string(), history, trainer))?;
-    folder.write(FILE, [MAGIC, &FORMAT_VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat())
+    checkpoint::write(folder, KIND, FORMAT_VERSION, &(settings.to_string(), history, trainer))
 }
 
-/// The folder's checkpoint, if it has one and is to be resumed.
-pub(super) fn read(folder: &Folder, settings: &Table) -> Result<Option<Checkpoint>, BadInput> {
-    let path = folder.path().join(FILE);
-    if !folder.resumes() || !path.exists() {
-        return Ok(None);
-    }
-    let checkpoint = std::fs::read(path).map_err(anyhow::Error::from).and_then(|bytes| decode(&bytes, settings));
-    checkpoint.map(Some).map_err(|cause| refuse(folder, &cause))
-}
-
-pub(super) fn refuse(folder: &Folder, cause: &anyhow::Error) -> BadInput {
-    BadInput(format!(
-        "cannot resume from the checkpoint {}: {cause:#}. It is left as it is. To start afresh, use --overwrite or \
-         another --out",
-        folder.path().join(FILE).display()
-    ))
-}
-
-fn decode(bytes: &[u8], settings: &Table) -> Result<Checkpoint> {
-    let header = || {
-        let (version, rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-        let (sum, body) = rest.split_first_chunk()?;
-        Some((u32::from_le_bytes(*version), u32::from_le_bytes(*sum), body))
+/// Puts a trainer and its worlds into the state of the folder's checkpoint, if it has one and is to be resumed.
+pub(super) fn resume(
+    folder: &Folder,
+    settings: &Table,
+    trainer: &mut Trainer,
+    worlds: &mut dyn Environment,
+) -> Result<History, BadInput> {
+    let saved = if folder.resumes() { checkpoint::read(folder.path(), KIND, FORMAT_VERSION)? } else { None };
+    let Some((text, history, state)): Option<(String, History, Vec<u8>)> = saved else { return Ok(History::default()) };
+    let free = |key: &str| FREE.contains(&key) || key.ends_with(".device") || key.ends_with(".total_timesteps");
+    let mut restore = || {
+        let stored: Table = text.parse()?;
+        // Another task or learner is the difference to name, of the many that it brings.
+        let telling = ["task", "task.kind", "learner", "learner.name"];
+        checkpoint::same_settings(&stored, settings, |key| !telling.contains(&key))?;
+        checkpoint::same_settings(&stored, settings, free)?;
+        trainer.restore(worlds, &state)
     };
-    let (version, sum, body) = header().context("it is cut off or corrupt, or is not that of a training")?;
-    ensure!(version <= FORMAT_VERSION, "it has format version {version}, so it is corrupt or needs a newer finwake");
-    ensure!(crc32fast::hash(body) == sum, "it is cut off or corrupt");
-    let (text, history, trainer): (&str, _, _) = postcard::from_bytes(body)?;
-    let stored: Table = text.parse()?;
-    let (then, now) = (leaves(&stored), leaves(settings));
-    // A learner's settings are always written in full, so one that the checkpoint lacks is from a later release.
-    let keys = then.keys().chain(now.keys().filter(|key| !key.starts_with("learner.")));
-    let fixed = |key: &&String| !key.ends_with(".device") && !key.ends_with(".total_timesteps");
-    let telling = ["task.kind", "learner.name"].map(String::from);
-    if let Some(key) = telling.iter().chain(keys).filter(fixed).find(|key| then.get(*key) != now.get(*key)) {
-        let [then, now] = [&then, &now].map(|leaves| leaves.get(key).map_or("not set".into(), ToString::to_string));
-        bail!("it was made with other settings: {key} was {then}, and is now {now}");
-    }
-    Ok(Checkpoint { history, trainer })
-}
-
-/// Every value outside the free tables, by its dotted key.
-fn leaves(table: &Table) -> BTreeMap<String, &Value> {
-    let mut pending: Vec<_> = table.iter().map(|(key, value)| (key.clone(), value)).collect();
-    let mut leaves = BTreeMap::new();
-    while let Some((key, value)) = pending.pop() {
-        let name = |(index, item): (usize, &Value)| {
-            item.get("name").and_then(Value::as_str).map_or(index.to_string(), String::from)
-        };
-        match value {
-            _ if FREE.contains(&key.as_str()) => {}
-            Value::Table(table) => pending.extend(table.iter().map(|(inner, value)| (format!("{key}.{inner}"), value))),
-            Value::Array(items) if items.first().is_some_and(Value::is_table) => {
-                pending.extend(items.iter().enumerate().map(|item| (format!("{key}.{}", name(item)), item.1)));
-            }
-            _ => _ = leaves.insert(key, value),
-        }
-    }
-    leaves
+    restore().map_err(|cause| checkpoint::refuse(&folder.path().join(checkpoint::FILE), &cause))?;
+    Ok(history)
 }

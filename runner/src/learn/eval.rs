@@ -5,23 +5,24 @@ use std::time::Instant;
 
 use anyhow::Result;
 use finwake_agent::{Actor, Policy};
-use finwake_bridge::{Actions, Batch, Random};
+use finwake_bridge::Random;
 use finwake_input::{BadInput, Document, choices};
 use finwake_record::figures;
 use finwake_tasks::{Form, TASKS, Task};
 use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::TASK_FILE;
-use super::accounts::Accounts;
-use super::eval_report::Log;
+use super::play::{Play, Player};
 use super::setup::{MOST_EPISODES, read_policy};
 use super::trial::Trial;
 use super::worlds::Worlds;
 use crate::{Ending, Existing, Folder, Job, Outcome};
 
 const MOST_WORLDS: usize = 32;
+/// Over all the worlds that play together.
+const MOST_CELLS: f64 = 1e7;
 
 /// What acts in place of the trained policy.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +52,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let overrides = [settings.set, job.overrides.clone()].concat();
     let document = Job { overrides, ..job.clone() }.document(&source, &finwake_tasks::files())?;
     let mut task = Task::read(&document)?;
-    let (label, policy) = player(&mut task, &document, trained, baseline)?;
+    let (label, policy) = choose(&mut task, &document, trained, baseline)?;
     let usual_episodes = match task.form {
         Form::Model(_) => 100,
         Form::Flow(_) if task.varies() || baseline == Some(&Baseline::Random) => 20,
@@ -65,7 +66,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let fit = policy.iter().try_for_each(|policy| policy.check_fit(&spaces));
     fit.map_err(|error| BadInput(format!("the {label} policy does not fit this task: {error:#}")))?;
     let actor = policy.as_ref().map(Actor::new).transpose()?;
-    let mut worlds = Worlds::new(&task, episodes.min(MOST_WORLDS), job)?;
+    let mut worlds = Worlds::new(&task, episodes.min(MOST_WORLDS).min(room(&task).max(2)), job)?;
 
     let suffix = if policy.is_some() { "eval".into() } else { format!("eval-{}", label.replace(['/', '\\'], "-")) };
     let usual =
@@ -74,28 +75,23 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let seed = job.seed.unwrap_or(0);
     // Seeds that users give are small and near each other, and must not share episodes.
     let first_seed = Random::seed_from_u64(seed).random::<u64>() >> 3;
-    let mut trial = Trial::new(worlds.environment(), episodes, first_seed);
-    let (mut log, mut random) = (Log::new(&spaces), Random::seed_from_u64(!seed));
+    let trial = Trial::new(worlds.environment(), episodes, first_seed).keeping_first();
+    let player = match (actor, baseline) {
+        (Some(actor), _) => Player::Policy(actor.into()),
+        (None, Some(Baseline::Random)) => Player::Random(Random::seed_from_u64(!seed)),
+        (None, _) => Player::Still(0),
+    };
     let mut bar = job.progress(target, episodes as u64);
     bar.say(&format!("Playing {episodes} episodes of the {label} policy on {}", worlds.device()));
-    let (mut steps, mut accounts) = (0, Accounts::default());
-    while !job.stop.requested() && trial.fill(worlds.environment())? {
-        match (&actor, baseline) {
-            (Some(actor), _) => actor.act(&mut trial.batch),
-            (None, Some(Baseline::Random)) => act_at_random(&spaces.actions, &mut trial.batch, &mut random),
-            (None, _) => keep_still(&spaces.actions, &mut trial.batch, steps),
-        }
-        log.before_step(&trial, &mut worlds);
-        worlds.environment().step(&mut trial.batch)?;
-        log.after_step(&trial, &mut worlds);
-        accounts.gather(&trial, &mut worlds);
-        trial.count();
-        steps += 1;
-        let successes = || trial.finished.iter().filter(|(_, episode)| episode.success).count();
-        bar.set(trial.finished.len() as u64, || format!("{} of {} succeeded", successes(), trial.finished.len()));
+    let mut play = Play::new(worlds, trial, player, &folder);
+    while !job.stop.requested() && play.step()? {
+        let finished = &play.trial.finished;
+        let successes = || finished.iter().filter(|(_, episode)| episode.success).count();
+        bar.set(finished.len() as u64, || format!("{} of {} succeeded", successes(), finished.len()));
     }
     drop(bar);
 
+    let Play { mut worlds, mut trial, log, accounts, recorder, .. } = play;
     let (score, played) = (trial.score(), trial.finished.len());
     let blown_up = trial.finished.iter().filter(|(_, episode)| episode.blown_up).count();
     let mut summary = json!({
@@ -108,11 +104,8 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
         "mean_return": (played > 0).then_some(score.mean_return),
         "mean_length": (played > 0).then_some(score.mean_length),
         "blown_up": blown_up,
-        "seconds": started.elapsed().as_secs_f64(),
     });
-    for (name, mean) in accounts.means() {
-        summary.as_object_mut().expect("it is an object").entry(name).or_insert(mean.into());
-    }
+    extend(&mut summary, accounts.means().map(|(name, mean)| (name.into(), mean.into())));
     let mut verdict = format!(
         "The {label} policy succeeded in {:.0} % of {played} episodes, with a mean return of {} in {} steps.",
         100.0 * score.success_rate,
@@ -123,15 +116,36 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let mut report = finwake_record::Report::new(format!("Evaluation of {target}"));
     report.text(&verdict);
     accounts.write(&folder, &mut report)?;
-    log.write(&folder, &trial.finished, &mut report)?;
+    log.write_episodes(&folder, &trial.finished, &mut report)?;
+    report.heading("The first episode");
+    if let Some((recorder, flow)) = recorder.zip(worlds.flow()) {
+        let marks = flow.marks(0);
+        extend(&mut summary, recorder.finish(flow.simulation(), &marks, &mut report)?);
+        report.heading("What it saw and did");
+    }
+    log.write_steps(&folder, &mut report)?;
+    summary["seconds"] = started.elapsed().as_secs_f64().into();
     folder.write_json("summary.json", &summary)?;
     folder.write_report(report.code("The task", task.table.to_string()))?;
     let text = format!("{verdict}\nReport: {}", folder.path().join("report.html").display());
     Ok(Outcome { summary, text, ending: if played < episodes { Ending::Stopped } else { Ending::Done } })
 }
 
+/// How many of a task's worlds fit in modest memory.
+fn room(task: &Task) -> usize {
+    let Form::Flow(rules) = &task.form else { return usize::MAX };
+    let domain = &rules.case().domain;
+    (MOST_CELLS / (domain.size / domain.cell).element_product()) as usize
+}
+
+/// Adds the entries whose names are not taken.
+fn extend(summary: &mut Value, entries: impl IntoIterator<Item = (String, Value)>) {
+    let summary = summary.as_object_mut().expect("a summary is an object");
+    entries.into_iter().for_each(|(name, value)| _ = summary.entry(name).or_insert(value));
+}
+
 /// The name of what acts, and its policy if it has one. A baseline that has none may change the task instead.
-fn player(
+fn choose(
     task: &mut Task,
     document: &Document,
     trained: Option<&Path>,
@@ -193,25 +207,4 @@ fn unused(path: PathBuf, existing: Existing) -> PathBuf {
     let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", path.display())));
     let mut names = [path.clone()].into_iter().chain(numbered);
     names.find(|name| existing != Existing::Refuse || !name.exists()).expect("the numbers never end")
-}
-
-fn act_at_random(space: &Actions, batch: &mut Batch, random: &mut Random) {
-    for (action, index) in batch.actions.iter_mut().zip((0..space.width()).cycle()) {
-        let [low, high] = space.bounds(index);
-        *action = match space {
-            Actions::Discrete(heads) => random.random_range(0..heads[index].choices) as f32,
-            Actions::Continuous(_) => random.random_range(low..=high),
-        };
-    }
-}
-
-/// Takes the value nearest zero, or the middle choice; where there are two, it takes them by turns.
-fn keep_still(space: &Actions, batch: &mut Batch, step: usize) {
-    for (action, index) in batch.actions.iter_mut().zip((0..space.width()).cycle()) {
-        let [low, high] = space.bounds(index);
-        *action = match space {
-            Actions::Discrete(heads) => ((heads[index].choices - step % 2) / 2) as f32,
-            Actions::Continuous(_) => 0f32.clamp(low, high),
-        };
-    }
 }

@@ -55,13 +55,8 @@ impl Log {
         }
     }
 
-    /// Writes `steps.csv` and `episodes.csv`, and adds the plots to a report.
-    pub fn write(&self, folder: &Folder, episodes: &[(usize, Episode)], report: &mut Report) -> Result<()> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["step"].into_iter().chain(self.columns.iter().map(String::as_str)))?;
-        self.steps.iter().enumerate().try_for_each(|row| table.serialize(row))?;
-        folder.write("steps.csv", table.into_inner()?)?;
-
+    /// Writes `episodes.csv`, and plots the paths and the returns.
+    pub fn write_episodes(&self, folder: &Folder, episodes: &[(usize, Episode)], report: &mut Report) -> Result<()> {
         let mut table = csv::Writer::from_writer(Vec::new());
         table.write_record(["episode", "return", "success", "length", "blown_up"])?;
         for (number, episode) in episodes {
@@ -78,7 +73,16 @@ impl Log {
             chosen.map(|(number, episode)| ((number + 1) as f64, episode.total_reward))
         };
         let plot = Plot::new("Returns", "episode", "").dots("succeeded", returns(true)).dots("failed", returns(false));
-        report.plot("returns", &plot).heading("The first episode");
+        report.plot("returns", &plot);
+        Ok(())
+    }
+
+    /// Writes `steps.csv`, and plots its columns.
+    pub fn write_steps(&self, folder: &Folder, report: &mut Report) -> Result<()> {
+        let mut table = csv::Writer::from_writer(Vec::new());
+        table.write_record(["step"].into_iter().chain(self.columns.iter().map(String::as_str)))?;
+        self.steps.iter().enumerate().try_for_each(|row| table.serialize(row))?;
+        folder.write("steps.csv", table.into_inner()?)?;
         for (index, name) in self.columns.iter().enumerate().rev().take(MOST_PLOTS) {
             let points = self.steps.iter().enumerate().map(|(step, row)| (step as f64, f64::from(row[index])));
             report.plot(&format!("step-{}", index + 1), &Plot::new(name, "step", "").line("", points));

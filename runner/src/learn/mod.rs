@@ -6,6 +6,7 @@ mod curves;
 mod eval;
 mod eval_report;
 mod journal;
+mod play;
 mod setup;
 mod stages;
 mod train;

@@ -95,11 +95,7 @@ pub(super) fn train_into(
         None => BadInput(format!("{error:#}")),
     })?;
     let folder = open()?;
-    let mut history = History::default();
-    if let Some(saved) = checkpoint::read(&folder, &setup.table()?)? {
-        trainer.restore(worlds.environment(), &saved.trainer).map_err(|cause| checkpoint::refuse(&folder, &cause))?;
-        history = saved.history;
-    }
+    let history = checkpoint::resume(&folder, &setup.table()?, &mut trainer, worlds.environment())?;
     folder.write(TASK_FILE, setup.text()?)?;
     history.best.iter().try_for_each(|best| folder.write(POLICY_FILE, &best.policy))?;
     let (resumed_from_step, earlier_seconds, journal) = (trainer.steps(), history.seconds, Journal::new(&folder)?);

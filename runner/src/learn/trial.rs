@@ -38,22 +38,31 @@ pub(super) struct Trial {
     tally: Tally,
     waiting: std::ops::Range<usize>,
     first_seed: u64,
+    /// Whether the first world plays no more after its first episode.
+    keeps_first: bool,
 }
 
 impl Trial {
     pub fn new(environment: &dyn Environment, episodes: usize, first_seed: u64) -> Self {
         let worlds = environment.worlds();
         let (batch, tally) = (Batch::new(environment), Tally::new(worlds));
-        Self { batch, playing: vec![None; worlds], finished: Vec::new(), tally, waiting: 0..episodes, first_seed }
+        let (playing, finished) = (vec![None; worlds], Vec::new());
+        Self { batch, playing, finished, tally, waiting: 0..episodes, first_seed, keeps_first: false }
+    }
+
+    /// Leaves the first world as its first episode ends, to be recorded. Further episodes need a second world.
+    pub fn keeping_first(self) -> Self {
+        Self { keeps_first: true, ..self }
     }
 
     /// Starts episodes in the worlds that rest, and tells whether any is now running.
     pub fn fill(&mut self, environment: &mut dyn Environment) -> Result<bool> {
-        let start = |slot: &mut Option<usize>| {
-            *slot = slot.is_none().then(|| self.waiting.next())?;
+        let start = |(world, slot): (usize, &mut Option<usize>)| {
+            let kept = self.keeps_first && world == 0 && self.waiting.start > 0;
+            *slot = (slot.is_none() && !kept).then(|| self.waiting.next())?;
             Some(self.first_seed.wrapping_add((*slot)? as u64))
         };
-        let seeds: Vec<_> = self.playing.iter_mut().map(start).collect();
+        let seeds: Vec<_> = self.playing.iter_mut().enumerate().map(start).collect();
         environment.reset(&seeds, &mut self.batch)?;
         self.tally.begin(&seeds);
         Ok(self.playing.iter().any(Option::is_some))

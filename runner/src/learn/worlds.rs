@@ -18,12 +18,14 @@ pub(super) enum Worlds {
 
 impl Worlds {
     pub fn new(task: &Task, count: usize, job: &Job) -> Result<Self> {
-        let choice: DeviceChoice = job.device.as_deref().unwrap_or("auto").parse().map_err(BadInput)?;
         let refuse = |error: anyhow::Error| BadInput(format!("{error:#}"));
         Ok(match &task.form {
-            Form::Model(make) => Self::Model(make(count)),
+            Form::Model(make) => {
+                job.device.as_deref().map(str::parse::<DeviceChoice>).transpose().map_err(BadInput)?;
+                Self::Model(make(count))
+            }
             Form::Flow(rules) => {
-                let device = Device::open(choice).map_err(|error| refuse(error.into()))?;
+                let device = job.device()?;
                 Self::Flow(Flow::new(Arc::clone(rules), count, &device).map_err(refuse)?.into(), device)
             }
         })

@@ -1,4 +1,4 @@
-//! One action of a task file: a value of a gait or of a prescribed motion that the learner sets.
+//! One action of a task file: a value of a gait, a prescribed motion or a pair of jets that the learner sets.
 
 use finwake_bridge::{Actions, Head, Quantity};
 use finwake_solver::{Case, Control, Scales};
@@ -56,6 +56,9 @@ impl Lever {
         let control = rest.parse().map_err(|message| ("set", message))?;
         if rest.starts_with("gait") && case.bodies[body].gait.is_none() {
             return Err(("set", format!("`{name}` has no gait; give it one")));
+        }
+        if rest.starts_with("jets") && case.bodies[body].jets.is_none() {
+            return Err(("set", format!("`{name}` has no jets; give it some")));
         }
         let relative = changes.is_some();
         let (range, choices) = match (range, choices, changes) {

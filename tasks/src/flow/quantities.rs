@@ -6,7 +6,7 @@ use finwake_solver::{BodyReading, Case, DVec2, Expression, Load, ProbeReading, S
 type Reading<T> = (&'static str, fn(&T) -> f64);
 
 /// Their loads are means over the action.
-const OF_BODY: [Reading<BodyReading>; 14] = [
+const OF_BODY: [Reading<BodyReading>; 15] = [
     ("x", |body| body.position.x),
     ("y", |body| body.position.y),
     ("angle_deg", |body| body.angle.to_degrees()),
@@ -20,6 +20,7 @@ const OF_BODY: [Reading<BodyReading>; 14] = [
     ("work", |body| body.work),
     ("forward", |body| body.velocity.dot(heading(body))),
     ("leftward", |body| body.velocity.dot(heading(body).perp())),
+    ("phase", |body| body.phase),
     ("touched", |body| f64::from(body.touched)),
 ];
 

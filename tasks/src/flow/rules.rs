@@ -260,13 +260,16 @@ impl Rules {
         self.levers.iter().map(value).collect()
     }
 
-    /// The same task with no actuation: actions do nothing, and the gaits and motions that they would drive are at rest.
+    /// The same task with no actuation: actions do nothing, and the gaits, motions and jets that they would drive are at rest.
     pub fn stilled(&self) -> Result<Self, BadInput> {
         let mut rules = Self { driver: Driver::Nobody, ..self.clone() };
         for lever in &self.levers {
             let (owner, _) = lever.key.rsplit_once('.').expect("a lever's key has dots");
-            let names: &[&str] =
-                if owner.ends_with(".gait") { &["amplitude", "bend"] } else { &["amplitude", "speed", "offset"] };
+            let names: &[&str] = match owner.rsplit('.').next() {
+                Some("gait") => &["amplitude", "bend"],
+                Some("jets") => &["flow"],
+                _ => &["amplitude", "speed", "offset"],
+            };
             for key in names.iter().map(|name| format!("{owner}.{name}")) {
                 rules.source.insert(&key, 0.0)?;
                 rules
@@ -283,6 +286,11 @@ impl Rules {
     /// The same task, where the formulas of one of `task.baselines` take the place of actions.
     pub fn scripted(&self, baseline: &str) -> Option<Self> {
         Some(Self { driver: self.baselines.get(&baseline.to_lowercase())?.clone(), ..self.clone() })
+    }
+
+    /// The case that each world simulates, before any random values.
+    pub fn case(&self) -> &Case {
+        &self.case
     }
 
     pub fn baselines(&self) -> impl Iterator<Item = &str> {

@@ -1,5 +1,6 @@
 //! The `finwake` command. Each subcommand is a file with its arguments and a function from them to an [`Outcome`].
 
+mod bench;
 mod gallery;
 #[cfg(not(feature = "learn"))]
 mod handover;
@@ -50,6 +51,8 @@ enum Command {
     Train(learn::Train),
     /// Run a trained or a shipped policy, and draw what it does
     Eval(learn::Eval),
+    /// Measure speed, in million cell updates a second
+    Bench(bench::Bench),
     /// Print a built-in case or task as a commented file to edit
     New { name: String },
     /// List the cases, tasks, learners, experiments and devices
@@ -66,6 +69,7 @@ impl Command {
             Self::Validate { names } => finwake_validation::benchmarks::validate(&job, &names),
             Self::Train(train) => train.execute(&job),
             Self::Eval(eval) => eval.execute(&job),
+            Self::Bench(bench) => bench.execute(&job),
             Self::New { name } => gallery::new(&name),
             Self::List => Ok(gallery::list()),
         }

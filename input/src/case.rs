@@ -7,6 +7,7 @@ use finwake_solver::Case;
 use finwake_solver::case::{Motion, Shape};
 
 use crate::motion::{AXES, read_displacements, read_midlines};
+use crate::repeat::{copies, take_repeats};
 use crate::{BadInput, Builtin, Document, Table, read_outline};
 
 macro_rules! builtins {
@@ -16,13 +17,15 @@ macro_rules! builtins {
 }
 
 /// The gallery.
-pub const CASES: &[Builtin] = builtins!["dkt", "street", "swim"];
+pub const CASES: &[Builtin] = builtins!["dkt", "street", "swim", "foil", "vibration", "school", "cloud"];
 
 /// The case in a document from which any other tables have been taken, with the files that it names read in.
 /// Its values are still to be checked.
 pub fn read_case(document: &Document) -> Result<Case, BadInput> {
     let mut files = Files { document, read: HashMap::new() };
-    let mut case: Case = files.spread_poses()?.deserialize()?;
+    let mut plain = files.spread_poses()?;
+    let repeats = take_repeats(&mut plain)?;
+    let mut case: Case = plain.deserialize()?;
     for body in &mut case.bodies {
         let key = |part: &str| format!("body.{}.{part}.file", body.name);
         if let Shape::Outline { file, points, .. } = &mut body.shape {
@@ -38,6 +41,7 @@ pub fn read_case(document: &Document) -> Result<Case, BadInput> {
             files.load(&key, &mut drive.file, &mut drive.table, |table| read_displacements(table, axis))?;
         }
     }
+    case.bodies = case.bodies.into_iter().zip(repeats).flat_map(|(body, repeat)| copies(body, repeat)).collect();
     Ok(case)
 }
 

@@ -103,6 +103,10 @@ impl Document {
         key.split('.').try_fold(&self.root, keys::child)
     }
 
+    pub(crate) fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Table> {
+        self.root.get_mut("body").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_table_mut)
+    }
+
     /// Applies `key.path=value`. Text needs no quotes, and an empty value removes the key.
     pub fn set(&mut self, assignment: &str) -> Result<(), BadInput> {
         let refuse = |message: String| BadInput(format!("--set {assignment}: {message}"));

@@ -111,7 +111,9 @@ pub fn span(text: &str, key: &str) -> Option<Range<usize>> {
             }
             DeValue::Array(list) => {
                 let names = list.iter().map(|entry| entry.get_ref().get("name")?.get_ref().as_str());
-                let Some(index) = index(names, part) else { break };
+                // A copy that `repeat` made is written where its original is.
+                let original = || index(names.clone(), part.rsplit_once('_')?.0);
+                let Some(index) = index(names.clone(), part).or_else(original) else { break };
                 span = Some(list[index].span());
                 (value, rest) = (list[index].get_ref(), after);
             }

@@ -6,6 +6,7 @@ mod keys;
 mod mistakes;
 mod motion;
 mod outline;
+mod repeat;
 mod table;
 mod text;
 

@@ -16,6 +16,7 @@ pub fn choices<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> St
     match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         None => "There is nothing to choose from here.".into(),
         Some(best) if likeness(best) >= 0.6 => format!("Did you mean `{best}`?"),
+        Some(only) if choices.len() == 1 => format!("The one choice here is `{only}`."),
         Some(_) if choices.len() > MOST_CHOICES_SHOWN => {
             format!("Choose from: {}, …", choices[..MOST_CHOICES_SHOWN].join(", "))
         }

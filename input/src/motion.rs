@@ -8,7 +8,11 @@ use crate::{BadInput, Table};
 const TIME: &[&str] = &["time", "t", "seconds", "timestamp"];
 
 /// The names of a pose's columns, in the order of a motion's axes.
-pub const AXES: [&[&str]; 3] = [&["x", "surge"], &["y", "heave"], &["angledeg", "angle", "pitch", "theta", "heading"]];
+pub const AXES: [&[&str]; 3] = [
+    &["x", "surge"],
+    &["y", "heave"],
+    &["angledeg", "angle", "pitch", "theta", "heading", "rotation", "orientation", "yaw"],
+];
 
 /// Time and displacement along one of the [`AXES`], in order of time.
 pub fn read_displacements(table: &Table, axis: usize) -> Result<Vec<DVec2>, BadInput> {
@@ -36,7 +40,15 @@ pub fn read_midlines(table: &Table, period: f64) -> Result<Vec<Midline>, BadInpu
         let has_letter = |column: &usize| {
             table.heading(*column).split(|letter: char| !letter.is_alphabetic()).any(|word| word.chars().eq([letter]))
         };
-        table.used().iter().copied().filter(has_letter).collect()
+        let mut columns: Vec<usize> = table.used().iter().copied().filter(has_letter).collect();
+        // Numbered points go by their numbers, and named ones by their order.
+        let number = |column: &usize| {
+            table.heading(*column).replace(|letter: char| !letter.is_ascii_digit(), "").parse::<u64>().ok()
+        };
+        if columns.iter().all(|column| number(column).is_some()) {
+            columns.sort_by_key(number);
+        }
+        columns
     };
     let (xs, ys) = (named('x'), named('y'));
     let others: Vec<usize> = table.used().iter().copied().filter(|column| *column != time).collect();

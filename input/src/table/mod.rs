@@ -12,7 +12,7 @@ use number::numeral;
 use crate::{BadInput, read_text};
 
 /// How programs write a value that is missing.
-const GAPS: [&str; 7] = ["nan", "na", "n/a", "#n/a", "null", "inf", "-inf"];
+const GAPS: [&str; 8] = ["nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "infinity"];
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -30,6 +30,17 @@ impl Row {
 
     fn is_number(&self, column: usize) -> bool {
         numeral(self.text(column)).is_some()
+    }
+
+    /// Whether a cell that is no number stands where one was meant, unlike the words of a title.
+    fn is_damaged(&self, column: usize) -> bool {
+        let letters: Vec<char> = self.text(column).chars().collect();
+        let fraction = |three: &[char]| {
+            three[0].is_numeric() && !three[1].is_alphanumeric() && three[1] != '-' && three[2].is_numeric()
+        };
+        letters.first().is_none_or(|first| *first == '#')
+            || letters.windows(3).any(fraction)
+            || GAPS.contains(&self.text(column).to_lowercase().as_str())
     }
 
     fn numbers(&self) -> Vec<usize> {
@@ -78,6 +89,13 @@ impl Table {
         let wide = |row: &Row| row.cells.len() >= width;
         let is_data = |row: &Row| !row.comment && row.cells.len() > 1 && row.is_number(numbers[0]) && wide(row);
         let first = above.iter().position(is_data).unwrap_or_default();
+        let damaged = |row: &&Row| {
+            !row.comment
+                && row.cells.len() == above[first].cells.len()
+                && row.numbers() == numbers[1..]
+                && row.is_damaged(numbers[0])
+        };
+        let first = first - above[..first].iter().rev().take_while(damaged).count();
         // Whatever follows a header is data, so that a slip in the first row is not taken for a title.
         let is_header = |row: &Row| wide(row) && row.numbers().is_empty();
         let full = above[first].cells.len();
@@ -133,7 +151,7 @@ impl Table {
     /// The column with one of these names, which are in lower case with no punctuation. A unit may follow the name.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         let named = |header: &Row, name: &str, exact: bool| {
-            self.used.iter().copied().find(|column| {
+            (0..header.cells.len()).filter(|column| exact || self.used.contains(column)).find(|column| {
                 let heading = header.text(*column);
                 plain(if exact { heading } else { heading.split([' ', '_', '-']).next().unwrap_or_default() }) == name
             })

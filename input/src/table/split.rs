@@ -29,13 +29,20 @@ fn split(text: &str, separator: u8) -> Vec<Row> {
     let lines = text.lines().enumerate().map(|(index, line)| {
         // NumPy writes its header as a comment.
         let words = line.trim_start().trim_start_matches(['#', '%', '!', '/']);
-        let comment = words.len() < line.trim_start().len() && !words.starts_with("N/A");
+        let comment = words.len() < line.trim_start().len() && !is_spreadsheet_error(line.trim_start());
         let line = if comment { words } else { line.split(" #").next().unwrap_or(line) };
         let mut cells = if separator == b' ' { words_with_units(line) } else { fields(&mut parser, line) };
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         Row { line: index + 1, cells, comment }
     });
     lines.filter(|row| !row.cells.is_empty()).collect()
+}
+
+/// Whether a line starts with such as `#N/A` or `#DIV/0!`, which is a value that is missing and no comment.
+fn is_spreadsheet_error(line: &str) -> bool {
+    let cell = line.split(|letter| SEPARATORS.map(char::from).contains(&letter)).next().unwrap_or_default();
+    let marked = cell.ends_with(['!', '?']) || ["#N/A", "#NV", "#N/D"].contains(&cell);
+    cell.starts_with('#') && marked && !cell.contains(char::is_lowercase)
 }
 
 /// One line at a time, so that a stray quote in a title cannot swallow the rows below it.

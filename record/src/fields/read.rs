@@ -79,13 +79,10 @@ impl FieldsFile {
         Ok(Frame::new(self.fields(index, |name| name == dataset)?, field, self.outlines(index)?))
     }
 
-    /// The mean over time of two or more frames, cell by cell, with the last one's bodies and origin.
-    pub fn mean(&self, field: Field, indices: Range<usize>) -> Result<Frame> {
-        let times = &self.times[indices.clone()];
-        let last = times.len() - 1;
+    /// A weighted sum of frames, cell by cell, with the last one's bodies and origin.
+    pub fn blend(&self, field: Field, indices: Range<usize>, weights: &[f64]) -> Result<Frame> {
         let mut sums = vec![0.0; self.grid.cells[0] * self.grid.cells[1]];
-        for (place, index) in indices.clone().enumerate() {
-            let weight = (times[last.min(place + 1)] - times[place.saturating_sub(1)]) / 2.0 / (times[last] - times[0]);
+        for (index, weight) in indices.clone().zip(weights) {
             for (sum, value) in sums.iter_mut().zip(self.frame(field, index)?.values) {
                 *sum += weight * f64::from(value);
             }

@@ -6,6 +6,7 @@ pub mod measures;
 pub mod page;
 mod series;
 mod summary;
+pub mod warnings;
 
 use anyhow::{Context, Result};
 use beside::Beside;

@@ -80,10 +80,11 @@ pub fn measures_table(named: &Value, kind: &str, most: usize) -> Vec<Vec<String>
         ("reference_speed_from", "taken from"),
         ("reference_length", "reference length"),
         ("window", "window"),
+        ("settled", "settled within it"),
     ];
     let cell = |value: &Value| match value.as_array() {
         Some(span) => format!("{} to {}", shown(&span[0]), shown(&span[1])),
-        None => shown(value),
+        None => value.as_bool().map_or_else(|| shown(value), |yes| if yes { "yes" } else { "no" }.into()),
     };
     let applies = SHOWN.into_iter().chain(scales).filter(|(key, _)| named.iter().any(|one| !one.1[key].is_null()));
     let rows = applies

@@ -5,12 +5,10 @@ use finwake_solver::Simulation;
 use serde_json::{Map, Value, json};
 
 use super::cadence::tidy;
-use super::measures;
 use super::series::Series;
+use super::{measures, warnings};
 
 const FORMAT_VERSION: u32 = 1;
-/// Above this the error of compressibility in forces passes several percent.
-const HIGH_MACH: f64 = 0.35;
 
 pub fn summarise(simulation: &Simulation, world: usize, series: &Series, steered: bool) -> Map<String, Value> {
     let (case, scales) = (simulation.case(world), simulation.scales_of(world));
@@ -32,22 +30,12 @@ pub fn summarise(simulation: &Simulation, world: usize, series: &Series, steered
     }));
     let probes = series.probes.iter().map(|(name, rows)| (name.clone(), measures::of_probe(case, scales.speed, rows)));
 
-    let (mach, mut warnings) = (simulation.max_mach(world), Vec::new());
-    if mach > HIGH_MACH && failure.is_none() {
-        warnings.push(format!(
-            "The flow reached Mach {mach:.2} on the lattice, so forces may be several percent off. Set time.step to {} \
-             or less to check.",
-            figures(scales.time_step / 2.0, 3)
-        ));
-    }
-    let moving: Vec<&String> = bodies.iter().filter(|(_, body)| body["settled"] == false).map(|body| body.0).collect();
-    if let Some(first) = moving.first().filter(|_| !steered) {
-        let others = if moving.len() > 1 { format!(" and {} more", moving.len() - 1) } else { String::new() };
-        warnings.push(format!(
-            "The means for {first}{others} still change within the averaging window. If you expect a steady state, \
-             raise time.end."
-        ));
-    }
+    let mach = simulation.max_mach(world);
+    let mut warnings = warnings::of_grid(case, scales, if failure.is_none() { mach } else { 0.0 });
+    // Nobody expects a body that only drifts or falls to be steady.
+    let watched = case.bodies.iter().filter(|body| body.free_axes() != [true; 3] || body.gait.is_some());
+    let changing = watched.filter(|body| !steered && bodies[&body.name]["settled"] == false);
+    warnings.extend(warnings::unsettled(&changing.map(|body| body.name.as_str()).collect::<Vec<_>>()));
     let Value::Object(summary) = json!({
         "format_version": FORMAT_VERSION,
         "cells": scales.cells,

@@ -20,6 +20,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(name: &str, given: Case) -> Result<Self, CaseError> {
         let (case, scales) = completed(&given)?;
+        case.check_paths()?;
         Ok(Self { name: name.into(), given, case, scales, source: None })
     }
 

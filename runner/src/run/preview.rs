@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use finwake_input::{BadInput, CASES};
 use finwake_record::{bytes, duration, figures};
+use finwake_solver::case::Body;
 use finwake_solver::{Case, DVec2, Device, Simulation};
 use serde_json::{Value, json};
 
 use super::compare::aligned;
 use super::plan::Plan;
 use super::resources;
+use crate::recorder::warnings;
 use crate::{Job, Outcome};
 
 /// Larger grids are timed on an empty box of this many cells a side, which is already larger than a cache.
@@ -30,6 +32,7 @@ pub fn check(job: &Job, name: &str) -> Result<Outcome> {
     let sizes: Vec<_> =
         sizes.map(|(body, size)| (&body.name, size.length / scales.cell, size.thickness / scales.cell)).collect();
     let bodies = sizes.iter().map(|(name, long, thick)| (*name, json!({ "cells_long": long, "cells_across": thick })));
+    let warnings = warnings::of_grid(case, scales, scales.mach);
     let summary = json!({
         "case": plan.name,
         "device": device.name(),
@@ -47,6 +50,7 @@ pub fn check(job: &Job, name: &str) -> Result<Outcome> {
         "memory_bytes": plan.memory() as u64,
         "disk_bytes": plan.disk() as u64,
         "estimated_seconds": seconds,
+        "warnings": warnings,
     });
     let [reynolds, length, cell_reynolds, speed] =
         [scales.reynolds, scales.length, scales.cell_reynolds, scales.speed].map(|value| figures(value, 3));
@@ -56,11 +60,9 @@ pub fn check(job: &Job, name: &str) -> Result<Outcome> {
         ("Reynolds number", format!("{reynolds} on a length of {length}, and {cell_reynolds} on a cell")),
         ("Mach number", format!("{} on the lattice, at the expected top speed of {speed}", figures(scales.mach, 2))),
     ];
-    for (name, long, thick) in sizes.iter().take(BODIES_SHOWN) {
-        lines.push((
-            "body",
-            format!("{name} is {} cells long and {} cells across", figures(*long, 3), figures(*thick, 3)),
-        ));
+    for ((name, long, thick), body) in sizes.iter().zip(&case.bodies).take(BODIES_SHOWN) {
+        let [long, thick] = [long, thick].map(|cells| figures(*cells, 3));
+        lines.push(("body", format!("{name}: {long} cells long, {thick} cells across, {}", freedom(body))));
     }
     if sizes.len() > BODIES_SHOWN {
         lines.push(("", format!("and {} more, which --json lists", sizes.len() - BODIES_SHOWN)));
@@ -71,7 +73,19 @@ pub fn check(job: &Job, name: &str) -> Result<Outcome> {
         ("estimated time", format!("{} on {}", duration(seconds), device.name())),
     ]);
     let rows: Vec<Vec<String>> = lines.into_iter().map(|(label, value)| vec![label.into(), value]).collect();
-    Ok(Outcome { summary, text: format!("{} is ready to run.\n{}", plan.name, aligned(&rows)), ..Outcome::default() })
+    let text = [vec![format!("{} is ready to run.", plan.name), aligned(&rows)], warnings].concat().join("\n");
+    Ok(Outcome { summary, text, ..Outcome::default() })
+}
+
+fn freedom(body: &Body) -> String {
+    let axes = |verb: &str, chosen: [bool; 3]| {
+        let names: Vec<&str> =
+            ["x", "y", "angle"].into_iter().zip(chosen).filter(|axis| axis.1).map(|axis| axis.0).collect();
+        (!names.is_empty()).then(|| format!("{verb} in {}", names.join("/")))
+    };
+    let driven = axes("driven", body.motion.axes().map(|drive| drive.is_some()));
+    let parts = [axes("free", body.free_axes()), driven, body.gait.as_ref().map(|_| "with a gait".into())];
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}")).unwrap_or("held".into())
 }
 
 /// Times a few steps, and writes nothing.

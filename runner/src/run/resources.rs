@@ -69,6 +69,12 @@ pub fn check(plans: &[Plan], folder: &Path, job: &Job) -> Result<(), BadInput> {
     else {
         return Ok(());
     };
+    if free < BASE_DISK {
+        return Err(BadInput(format!(
+            "the disk has no room for {}; choose another folder with --out",
+            folder.display()
+        )));
+    }
     let ([frames, rows], output) = (plan.disk_parts(), &plan.case.output);
     let (key, every) = if frames > rows {
         ("output.fields_every", output.fields_every)

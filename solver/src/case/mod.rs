@@ -3,6 +3,7 @@
 
 mod body;
 mod check;
+mod defaults;
 mod jets;
 mod side;
 

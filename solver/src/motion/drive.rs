@@ -56,9 +56,10 @@ pub fn table(drive: &Drive, step: f64) -> Option<Spline> {
 }
 
 impl Drive {
-    /// The displacement at time zero.
-    pub(crate) fn start(&self) -> f64 {
-        DriveControls::new(self, 1.0, 1.0).displacement(table(self, 1.0).as_ref(), 0.0)
+    /// The displacement against time.
+    pub(crate) fn path(&self) -> impl Fn(f64) -> f64 {
+        let (controls, table) = (DriveControls::new(self, 1.0, 1.0), table(self, 1.0));
+        move |time| controls.displacement(table.as_ref(), time)
     }
 
     /// A bound on the speed.

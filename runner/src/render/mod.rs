@@ -1,5 +1,7 @@
 //! `finwake render`: pictures from stored fields.
 
+mod mean;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -45,7 +47,8 @@ pub fn render(job: &Job, source: &Path, view: &View, moment: Moment) -> Result<O
         Moment::Average(_) => (format!("{}-mean", view.field.name()), "png"),
         Moment::Animation(_) => (view.field.name().into(), "gif"),
     };
-    let out = destination(job, path.parent().unwrap_or(source), &stem, format)?;
+    let (folder, times, mut remark) = (path.parent().unwrap_or(source), &file.times[frames.clone()], String::new());
+    let out = destination(job, folder, &stem, format)?;
     let range = if let Moment::Animation(_) = moment {
         let (painter, all) = (Painter::for_frames(&file, view, frames.clone())?, frames.clone().collect::<Vec<_>>());
         stream_atomically(&out, |gif| painter.gif(&file, &all, gif, |_, _| {}))?;
@@ -53,18 +56,30 @@ pub fn render(job: &Job, source: &Path, view: &View, moment: Moment) -> Result<O
     } else {
         let (frame, title) = match moment {
             Moment::At(_) => (file.frame(view.field, frames.start)?, format!("time {to}")),
-            _ => (file.mean(view.field, frames.clone())?, format!("mean from time {from} to {to}")),
+            _ => {
+                let cancelling = mean::frequency(folder).and_then(|frequency| {
+                    mean::cancelling_weights(times, frequency).or_else(|| {
+                        remark = format!(
+                            "\nThese frames catch too few phases of the flow's cycle for a true mean. Run again with \
+                             output.fields_every = {}.",
+                            figures(0.09 / frequency, 2)
+                        );
+                        None
+                    })
+                });
+                let weights = cancelling.unwrap_or_else(|| mean::even_weights(times));
+                (file.blend(view.field, frames.clone(), &weights)?, format!("mean from time {from} to {to}"))
+            }
         };
         let painter = Painter::new(file.grid, view, std::slice::from_ref(&frame));
         crate::write_atomically(&out, &painter.paint(&frame, &title).png()?)?;
         painter.range()
     };
-    let times = &file.times[frames];
     let what =
         if times.len() > 1 { format!("{} frames from time {from} to {to}", times.len()) } else { format!("time {to}") };
     let text = format!("{}: {}, {what}, coloured from {} to {}", out.display(), view.field.name(), range[0], range[1]);
     let summary = json!({ "file": out.to_string_lossy(), "field": view.field.name(), "times": times, "range": range });
-    Ok(Outcome { summary, text, ..Outcome::default() })
+    Ok(Outcome { summary, text: text + &remark, ..Outcome::default() })
 }
 
 fn frames(times: &[f64], moment: Moment) -> Result<Range<usize>, String> {

@@ -45,11 +45,7 @@ install_chromium() {
 
 # Loading libtorch takes half a second, so `finwake` is built without it and hands the learners' work to
 # `finwake-learn`. Selecting the whole workspace gives both the same dependencies, which then compile once.
-build() (
-    cd "$root"
-    [ ! -e "$venv/torch" ] || cargo build --locked --release --workspace --bin finwake-learn
-    cargo build --locked --release --workspace --bin finwake --no-default-features
-)
+build() { (cd "$root" && cargo build --locked --release --workspace --bin "$@"); }
 
 # Standard output is kept for the command itself, so that --json stays clean.
 install build >&2
@@ -66,11 +62,18 @@ if [ "${1-}" = test ]; then
     "$venv/bin/mypy"
     cargo clippy --locked --release --workspace --all-targets -- -D warnings
     cargo test --locked --release --workspace
-    build
+    build finwake-learn
+    build finwake --no-default-features
     exec "$venv/bin/pytest"
 fi
 
-case " $* " in *" reproduce dkt "*) ;; *" train "* | *" eval "* | *" reproduce "*) install_torch >&2 ;; esac
+case "${1-} ${2-}" in
+    "reproduce dkt") [ ! -e "$venv/torch" ] || build finwake-learn >&2 ;;
+    train* | eval* | reproduce*)
+        install_torch >&2
+        build finwake-learn >&2
+        ;;
+esac
 case "$*" in *software-gpu*) use_software_gpu >&2 ;; esac
-build >&2
+build finwake --no-default-features >&2
 exec "$root/target/release/finwake" "$@"

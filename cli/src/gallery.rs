@@ -19,8 +19,7 @@ fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
     vec![
         ("cases", described(CASES)),
         ("tasks", described(&finwake_tasks::files())),
-        #[cfg(feature = "learn")]
-        ("learners", finwake_runner::learn::LEARNERS.iter().map(|one| (one.name.into(), one.about.into())).collect()),
+        ("learners", finwake_bridge::LEARNERS.map(|(name, about)| (name.into(), about.into())).into()),
         (
             "benchmarks",
             BENCHMARKS.iter().map(|one| (one.name.into(), if one.quick { "quick" } else { "" }.into())).collect(),

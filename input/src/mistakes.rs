@@ -11,7 +11,8 @@ pub fn choices<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> St
     let likeness = |choice: &str| {
         let choice = choice.to_lowercase();
         let within = word.len().min(choice.len()) >= 3 && (choice.contains(&word) || word.contains(&choice));
-        strsim::normalized_damerau_levenshtein(&word, &choice) + if within { 0.5 } else { 0.0 }
+        let part = choice.split('_').map(|part| 0.8 * strsim::normalized_damerau_levenshtein(&word, part));
+        part.fold(strsim::normalized_damerau_levenshtein(&word, &choice), f64::max) + if within { 0.5 } else { 0.0 }
     };
     match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         None => "There is nothing to choose from here.".into(),

@@ -1,4 +1,4 @@
-//! `bodies.csv` and `probes.csv`: rows of a time, a name and numbers.
+//! Tables such as `bodies.csv`: rows of a time, a name and numbers.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -22,14 +22,14 @@ pub struct RowWriter {
 
 impl RowWriter {
     /// Keeps the first `length` bytes of the file, or writes the header if that is zero.
-    pub fn open(path: &Path, header: &[&str], length: u64) -> Result<Self> {
+    pub fn open(path: &Path, header: &str, length: u64) -> Result<Self> {
         let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
         ensure!(file.metadata()?.len() >= length, "it is shorter than when the checkpoint was made");
         file.set_len(length)?;
         file.seek(SeekFrom::End(0))?;
         let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(file);
         if length == 0 {
-            csv.write_record(header)?;
+            csv.write_record(header.split(','))?;
         }
         Ok(Self { csv })
     }

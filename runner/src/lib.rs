@@ -16,5 +16,5 @@ pub use job::{Ending, Job, Outcome};
 pub use progress::Progress;
 pub use recorder::Recorder;
 pub use render::{Moment, render};
-pub use run::{aligned, check, converge, run, run_case, sweep};
+pub use run::{aligned, check, converge, memory as available_memory, run, run_case, sweep};
 pub use stop::Stop;

@@ -43,7 +43,7 @@ impl Picture {
             Mark::Fill { points, colour, .. } => self.fill(points, *colour, clip),
             Mark::Line { points, colour, width, .. } => {
                 for pair in points.windows(2) {
-                    let along = (pair[1] - pair[0]).normalize_or(DVec2::X) * width / 2.0;
+                    let along = (pair[1] - pair[0]).normalize_or(DVec2::X) * width.max(1.0) / 2.0;
                     let (from, to, across) = (pair[0] - along, pair[1] + along, along.perp());
                     self.fill(&[from - across, to - across, to + across, from + across], *colour, clip);
                 }

@@ -11,10 +11,10 @@ impl FieldsFile {
              <Grid Name=\"flow\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
         );
         for (index, (time, origin)) in self.times.iter().zip(&self.origins).enumerate() {
-            // VTK puts a 2DCoRectMesh in the wrong plane, so the coordinates are listed.
+            // VTK misreads vectors on a two-dimensional mesh, so this one is a single layer of a solid.
             text += &format!(
                 "<Grid Name=\"flow\" GridType=\"Uniform\"><Time Value=\"{time}\"/>\n\
-                 <Topology TopologyType=\"2DRectMesh\" Dimensions=\"{ny} {nx}\"/>\n<Geometry GeometryType=\"VXVY\">\n"
+                 <Topology TopologyType=\"3DRectMesh\" Dimensions=\"1 {ny} {nx}\"/>\n<Geometry GeometryType=\"VXVYVZ\">\n"
             );
             for (axis, name) in ["x", "y"].into_iter().enumerate() {
                 let count = self.grid.cells[axis];
@@ -28,14 +28,14 @@ impl FieldsFile {
                     "<DataItem Dimensions=\"{count}\" NumberType=\"Float\" Precision=\"8\" Format=\"{format}\">{values}</DataItem>\n"
                 );
             }
-            text += "</Geometry>\n";
+            text += "<DataItem Dimensions=\"1\" Format=\"XML\">0</DataItem>\n</Geometry>\n";
             for (name, kind) in [("vorticity", "Scalar"), ("pressure", "Scalar"), ("velocity", "Vector")] {
                 let (rank, shape) =
                     if kind == "Scalar" { (3, format!("{ny} {nx}")) } else { (4, format!("{ny} {nx} 2")) };
                 let (start, stride) = (" 0".repeat(rank - 1), " 1".repeat(rank));
                 text += &format!(
                     "<Attribute Name=\"{name}\" AttributeType=\"{kind}\" Center=\"Node\">\
-                     <DataItem ItemType=\"HyperSlab\" Dimensions=\"{shape}\">\
+                     <DataItem ItemType=\"HyperSlab\" Dimensions=\"1 {shape}\">\
                      <DataItem Dimensions=\"3 {rank}\" Format=\"XML\">{index}{start}{stride} 1 {shape}</DataItem>\
                      <DataItem Dimensions=\"{frames} {shape}\" NumberType=\"Float\" Precision=\"4\" Format=\"HDF\">\
                      fields.h5:/{name}</DataItem></DataItem></Attribute>\n"

@@ -2,12 +2,12 @@
 
 use finwake_record::figures;
 use finwake_solver::case::{Body, SideKind};
-use finwake_solver::{Case, DVec2, Simulation};
+use finwake_solver::{Case, DVec2, Scales};
 use serde_json::{Value, json};
 
 use super::cadence::tidy;
-use super::series::{ANGLE, FORCE, POSITION, POWER, PROBE_PRESSURE, PROBE_VELOCITY, Row, TIME, TORQUE, VELOCITY};
-use super::series::{Window, pair};
+use super::series::{FORCE, POSITION, POWER, PROBE_PRESSURE, PROBE_VELOCITY, Row, TIME, TORQUE, VELOCITY};
+use super::series::{Series, Window, pair};
 
 /// The measures that tables show, by their keys in the summary.
 pub const SHOWN: [(&str, &str); 15] = [
@@ -65,14 +65,19 @@ fn approach(case: &Case, body: &Body, window: &Window, fastest: f64) -> (DVec2, 
     }
 }
 
+/// Whether it has a gait or a prescribed motion.
+pub fn is_driven(body: &Body) -> bool {
+    body.gait.is_some() || body.motion != Default::default()
+}
+
 /// None if the body left, or the run stopped, before the window.
-pub fn of_body(simulation: &Simulation, world: usize, index: usize, rows: &[Row], steered: bool) -> Option<Value> {
-    let (case, scales) = (simulation.case(world), simulation.scales_of(world));
+pub fn of_body(case: &Case, scales: &Scales, series: &Series, index: usize, steered: bool) -> Option<Value> {
+    let rows = &series.bodies[index].1;
     let (body, size) = (&case.bodies[index], scales.bodies[index]);
     let drives = || body.motion.axes().into_iter().flatten();
     let periods = drives().filter_map(|drive| drive.period).chain(body.gait.as_ref().map(|gait| gait.period));
     let beat = periods.reduce(f64::max);
-    let (free, driven) = (body.free_axes(), body.gait.is_some() || drives().next().is_some());
+    let (free, driven) = (body.free_axes(), is_driven(body));
     let first = window(case, rows, beat.filter(|_| !steered))?;
     let (approach, source) = approach(case, body, &first, scales.speed);
     let speed = case.output.reference_speed.unwrap_or(approach.length());
@@ -88,21 +93,15 @@ pub fn of_body(simulation: &Simulation, world: usize, index: usize, rows: &[Row]
     let window = window(case, rows, period)?;
     let (velocity, force) = (window.mean_pair(VELOCITY), window.mean_pair(FORCE));
     let sideways = |row: &Row| (pair(row, POSITION) - velocity * row[TIME]).dot(across);
-    let tail = || match &body.gait {
-        Some(gait) => gait.amplitude.map(|amplitude| 2.0 * amplitude * size.length),
-        None => {
-            let now = simulation.body(world, index);
-            let arms = simulation.outline(world, index).into_iter().map(|point| point - now.position);
-            let arms = arms.map(|arm| DVec2::from_angle(-now.angle).rotate(arm));
-            let edge = arms.max_by(|a, b| a.x.total_cmp(&b.x))?;
-            Some(
-                window
-                    .travel(|row| sideways(row) + DVec2::from_angle(row[ANGLE].to_radians()).rotate(edge).dot(across)),
-            )
-        }
-    };
-    let tail = beat.and_then(|_| tail()).filter(|travel| *travel > FAINTEST_SWING * length);
-    let strouhal_length = if steered && driven { None } else { period.map(|_| tail.unwrap_or(length)) };
+    let tail = series.tails.get(&body.name).and_then(|rows| Window::new(rows, window.span()));
+    let tail = tail.map(|tail| tail.travel(sideways)).filter(|travel| *travel > FAINTEST_SWING * length);
+    let strouhal_length = period.map(|_| tail.unwrap_or(length));
+    let amplitude = Some(window.travel(sideways) / 2.0).filter(|swing| period.is_some() && *swing > 1e-6 * length);
+    let springs = [body.spring.x, body.spring.y];
+    let travels = (0..2).any(|axis| {
+        let towed = body.motion.axes()[axis].is_some_and(|drive| drive.speed != 0.0 || !drive.table.is_empty());
+        towed || (free[axis] && springs[axis] == 0.0)
+    });
 
     let power = window.mean(|row| row[POWER]);
     let free_in_plane = DVec2::new(free[0].into(), free[1].into());
@@ -118,7 +117,7 @@ pub fn of_body(simulation: &Simulation, world: usize, index: usize, rows: &[Row]
     let half = if half > 0.0 { half } else { window.duration() / 2.0 };
     let [early, late] = [[from, from + half], [to - half, to]].map(|span| Window::new(rows, span));
     let (early, late) = early.zip(late)?;
-    let (change, scale) = match swims && body.spring == Default::default() {
+    let (change, scale) = match swims && travels {
         true => (early.mean_pair(VELOCITY).distance(late.mean_pair(VELOCITY)), speed),
         false => (early.mean(drag) - late.mean(drag), force.length().max(window.rms(drag))),
     };
@@ -132,10 +131,10 @@ pub fn of_body(simulation: &Simulation, world: usize, index: usize, rows: &[Row]
         "peak_lift_coefficient": window.largest(lift) / force_scale,
         "frequency": period.map(f64::recip),
         "strouhal": period.zip(strouhal_length).map(|(period, length)| length / period / speed),
-        "amplitude": (body.moves() && period.is_some()).then(|| window.travel(sideways) / 2.0),
-        "mean_speed": body.moves().then(|| velocity.length()),
+        "amplitude": amplitude,
+        "mean_speed": travels.then(|| velocity.length()),
         "power": driven.then_some(power),
-        "efficiency": (driven && !swims && useful > 0.0 && flapping > 0.0).then(|| useful / flapping),
+        "efficiency": (driven && !swims && useful > 0.0 && headway > 0.01 * speed && flapping > 0.0).then(|| useful / flapping),
         "cost_of_transport": (driven && swims && power > 0.0).then(|| power / mass / headway),
         "reynolds": speed * length / case.fluid.kinematic_viscosity,
         "mean_velocity": velocity,
@@ -148,7 +147,7 @@ pub fn of_body(simulation: &Simulation, world: usize, index: usize, rows: &[Row]
         "strouhal_length": strouhal_length,
         "drag_direction": along + 0.0,
         "window": window.span(),
-        "settled": change.abs() <= SETTLED * scale.max(FAINTEST_SWING * force_scale * f64::from(!swims))
+        "settled": change.abs() <= SETTLED * scale.max(FAINTEST_SWING * force_scale * f64::from(!(swims && travels)))
             && swing_change.abs() <= 2.0 * SETTLED,
     }))
 }

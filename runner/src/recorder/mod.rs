@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use beside::Beside;
 use cadence::{Cadence, tidy};
 use finwake_record::{FieldsWriter, Grid, Header, Report, RowWriter, outlines};
+use finwake_solver::case::Body;
 use finwake_solver::{Case, DVec2, Simulation};
 use finwake_tasks::flow::Mark;
 use serde::{Deserialize, Serialize};
@@ -19,19 +20,24 @@ use serde_json::{Map, Value};
 
 use crate::Folder;
 
-const BODY_COLUMNS: [&str; 12] =
-    ["time", "body", "x", "y", "angle_deg", "vx", "vy", "omega", "fx", "fy", "torque", "power"];
-const PROBE_COLUMNS: [&str; 7] = ["time", "probe", "x", "y", "vx", "vy", "pressure"];
+/// The files of rows, with their columns.
+const TABLES: [(&str, &str); 3] = [
+    ("bodies.csv", "time,body,x,y,angle_deg,vx,vy,omega,fx,fy,torque,power"),
+    ("probes.csv", "time,probe,x,y,vx,vy,pressure"),
+    ("tails.csv", "time,body,x,y"),
+];
 
 /// How far a recording has got. Files that are cut back to it carry on as if there had been no break.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bookmark {
     rows: usize,
     frames: usize,
     /// The steps of the latest row and the latest frame.
     latest: [Option<u64>; 2],
-    /// Of `bodies.csv` and `probes.csv`, in bytes.
-    lengths: [u64; 2],
+    /// Of the files of rows, in bytes.
+    lengths: [u64; 3],
+    /// For each body, the first and the latest time by which it had touched a side or another body.
+    contacts: Vec<Option<[f64; 2]>>,
 }
 
 /// Call [`Self::watch`] at the start and whenever it asks, and then [`Self::finish`]. Marks are points that the
@@ -41,12 +47,11 @@ pub struct Recorder<'a> {
     world: usize,
     /// With every default filled in.
     case: Case,
-    /// The bodies' and the marks'.
-    names: Vec<String>,
+    /// Those that have rows in each of the [`TABLES`].
+    names: [Vec<String>; 3],
     /// Of rows and of frames.
     cadences: [Cadence; 2],
-    bodies: RowWriter,
-    probes: Option<RowWriter>,
+    tables: [Option<RowWriter>; 3],
     fields: Beside,
     at: Bookmark,
     steered: bool,
@@ -62,24 +67,34 @@ impl<'a> Recorder<'a> {
         simulation: &Simulation,
         world: usize,
         marks: &[Mark],
-        at: Bookmark,
+        mut at: Bookmark,
     ) -> Result<Self> {
         let (case, scales) = cadence::completed(simulation.case(world))?;
         let text = toml::to_string(&case)?;
-        let bodies = case.bodies.iter().map(|body| body.name.clone());
-        let names: Vec<String> = bodies.chain(marks.iter().map(|mark| mark.name.into())).collect();
-        let rows = |name: &str, columns: &[&str], length| {
-            RowWriter::open(&folder.file(name)?, columns, length).with_context(|| format!("cannot write {name}"))
+        let bodies = |chosen: fn(&Body) -> bool| {
+            case.bodies.iter().filter(move |body| chosen(body)).map(|body| body.name.clone())
         };
-        let bodies = rows("bodies.csv", &BODY_COLUMNS, at.lengths[0])?;
-        let probes = (!case.probes.is_empty()).then(|| rows("probes.csv", &PROBE_COLUMNS, at.lengths[1]));
-        let header = Header { case: text, grid: Grid::of(simulation, world), bodies: names.clone() };
+        let names: [Vec<String>; 3] = [
+            bodies(|_| true).chain(marks.iter().map(|mark| mark.name.into())).collect(),
+            case.probes.iter().map(|probe| probe.name.clone()).collect(),
+            bodies(measures::is_driven).collect(),
+        ];
+        let open = |table: usize| {
+            let (name, columns) = TABLES[table];
+            let open = || RowWriter::open(&folder.file(name)?, columns, at.lengths[table]);
+            (table == 0 || !names[table].is_empty())
+                .then(open)
+                .transpose()
+                .with_context(|| format!("cannot write {name}"))
+        };
+        let tables = [open(0)?, open(1)?, open(2)?];
+        at.contacts.resize(case.bodies.len(), None);
+        let header = Header { case: text, grid: Grid::of(simulation, world), bodies: names[0].clone() };
         let fields = FieldsWriter::create(&folder.file("fields.h5")?, &header, at.frames);
         let fields = Beside::new(fields.context("cannot write fields.h5")?);
         folder.write("case.toml", header.case)?;
         let cadences = [case.output.rows_every, case.output.fields_every].map(|every| Cadence::new(every, &scales));
-        let probes = probes.transpose()?;
-        Ok(Self { folder, world, case, names, cadences, bodies, probes, fields, at, steered: false })
+        Ok(Self { folder, world, case, names, cadences, tables, fields, at, steered: false })
     }
 
     /// Says that gaits and motions are changed as the world runs, so that the case's periods describe nothing.
@@ -105,14 +120,21 @@ impl<'a> Recorder<'a> {
         if simulation.failure(world).is_some() {
             return Ok(());
         }
+        let time = tidy(simulation.time(world));
+        for (index, contact) in self.at.contacts.iter_mut().enumerate() {
+            let body = simulation.body(world, index);
+            if body.touched && body.exit.is_none() {
+                contact.get_or_insert([time; 2])[1] = time;
+            }
+        }
         if row {
-            self.write_rows(simulation, marks).context("cannot write bodies.csv or probes.csv")?;
+            self.write_rows(simulation, marks, time).context("cannot write the tables")?;
             (self.at.rows, self.at.latest[0]) = (self.at.rows + 1, Some(step));
         }
         if frame {
             self.flush()?;
             let mut fields = simulation.fields(world)?;
-            fields.time = tidy(fields.time);
+            fields.time = time;
             let disc = |mark: &Mark| {
                 let point = |index| DVec2::from_angle(f64::from(index) / 24.0 * std::f64::consts::TAU);
                 (0..24).map(|index| mark.position + mark.radius * point(index)).collect()
@@ -124,34 +146,39 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    fn write_rows(&mut self, simulation: &Simulation, marks: &[Mark]) -> Result<()> {
-        let time = tidy(simulation.time(self.world));
+    fn write_rows(&mut self, simulation: &Simulation, marks: &[Mark], time: f64) -> Result<()> {
+        let mut write = |table: usize, name: &str, place: &[f64], values: &[f64]| {
+            self.tables[table].as_mut().expect("a table with names is open").write(time, name, place, values)
+        };
         for (index, given) in self.case.bodies.iter().enumerate() {
             let body = simulation.body(self.world, index);
+            if body.exit.is_some() {
+                continue;
+            }
             let (place, velocity, load) = (body.position.extend(body.angle.to_degrees()), body.velocity, body.load);
             let values = [velocity.x, velocity.y, body.omega, load.force.x, load.force.y, load.torque, load.power];
-            if body.exit.is_none() {
-                self.bodies.write(time, &given.name, &place.to_array(), &values)?;
+            write(0, &given.name, &place.to_array(), &values)?;
+            if measures::is_driven(given) {
+                // Every outline starts at its trailing edge.
+                write(2, &given.name, &simulation.outline(self.world, index)[0].to_array(), &[])?;
             }
         }
         for Mark { name, position, velocity, .. } in marks {
-            let values = [velocity.x, velocity.y, 0.0, 0.0, 0.0, 0.0, 0.0];
-            self.bodies.write(time, name, &[position.x, position.y, 0.0], &values)?;
+            write(0, name, &[position.x, position.y, 0.0], &[velocity.x, velocity.y, 0.0, 0.0, 0.0, 0.0, 0.0])?;
         }
-        let Some(probes) = &mut self.probes else { return Ok(()) };
         self.case.probes.iter().enumerate().try_for_each(|(index, given)| {
             let probe = simulation.probe(self.world, index);
-            let values = [probe.velocity.x, probe.velocity.y, probe.pressure];
-            probes.write(time, &given.name, &probe.position.to_array(), &values)
+            write(1, &given.name, &probe.position.to_array(), &[probe.velocity.x, probe.velocity.y, probe.pressure])
         })
     }
 
     /// Puts all that has been recorded into the files.
-    pub(crate) fn flush(&mut self) -> Result<Bookmark> {
+    pub(crate) fn flush(&mut self) -> Result<&Bookmark> {
         self.fields.wait()?;
-        let probes = self.probes.as_mut().map_or(Ok(0), RowWriter::flush).context("cannot write probes.csv")?;
-        self.at.lengths = [self.bodies.flush().context("cannot write bodies.csv")?, probes];
-        Ok(self.at)
+        for ((table, length), (name, _)) in self.tables.iter_mut().zip(&mut self.at.lengths).zip(TABLES) {
+            *length = table.as_mut().map_or(Ok(0), RowWriter::flush).with_context(|| format!("cannot write {name}"))?;
+        }
+        Ok(&self.at)
     }
 
     /// Records the world as it now is, writes the remaining files, adds the results to a report, and returns their
@@ -172,8 +199,8 @@ impl<'a> Recorder<'a> {
         self.flush()?;
         let Self { folder, world, case, names, fields, at, steered, .. } = self;
         drop(fields);
-        let series = series::Series::read(folder.path(), &case, &names, at.rows)?;
-        let summary = summary::summarise(simulation, world, &series, steered);
+        let series = series::Series::read(folder.path(), names, at.rows)?;
+        let summary = summary::summarise(simulation, world, &series, &at.contacts, steered);
         page::write(folder, &case, &series, &summary, report)?;
         Ok(summary)
     }

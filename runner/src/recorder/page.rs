@@ -81,6 +81,7 @@ pub fn measures_table(named: &Value, kind: &str, most: usize) -> Vec<Vec<String>
         ("reference_length", "reference length"),
         ("window", "window"),
         ("settled", "settled within it"),
+        ("contact", "touched a wall or a body"),
     ];
     let cell = |value: &Value| match value.as_array() {
         Some(span) => format!("{} to {}", shown(&span[0]), shown(&span[1])),

@@ -1,10 +1,13 @@
 //! Recorded rows, read back, and means and periods of them.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
 use finwake_record::read_rows;
-use finwake_solver::{Case, DVec2};
+use finwake_solver::DVec2;
+
+use super::TABLES;
 
 /// Longer tables are read as means of neighbouring rows.
 const MOST_ROWS: usize = 1_000_000;
@@ -30,19 +33,19 @@ pub fn pair(row: &Row, column: usize) -> DVec2 {
 pub struct Series {
     pub bodies: Vec<(String, Vec<Row>)>,
     pub probes: Vec<(String, Vec<Row>)>,
+    pub tails: HashMap<String, Vec<Row>>,
 }
 
 impl Series {
-    pub fn read(folder: &Path, case: &Case, bodies: &[String], times: usize) -> Result<Self> {
-        let read = |file: &str, names: Vec<String>| -> Result<Vec<_>> {
-            if names.is_empty() {
-                return Ok(Vec::new());
-            }
-            let rows = read_rows(&folder.join(file), &names, (times * names.len()).div_ceil(MOST_ROWS).max(1))?;
+    /// Takes the names in each table, and the number of times that have rows.
+    pub fn read(folder: &Path, [bodies, probes, tails]: [Vec<String>; 3], times: usize) -> Result<Self> {
+        let stride = (times * (bodies.len() + probes.len() + tails.len())).div_ceil(MOST_ROWS).max(1);
+        let read = |table: usize, names: Vec<String>| -> Result<Vec<_>> {
+            let rows =
+                if names.is_empty() { Vec::new() } else { read_rows(&folder.join(TABLES[table].0), &names, stride)? };
             Ok(names.into_iter().zip(rows).collect())
         };
-        let probes = case.probes.iter().map(|probe| probe.name.clone()).collect();
-        Ok(Self { bodies: read("bodies.csv", bodies.into())?, probes: read("probes.csv", probes)? })
+        Ok(Self { bodies: read(0, bodies)?, probes: read(1, probes)?, tails: read(2, tails)?.into_iter().collect() })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use finwake_record::figures;
 use finwake_solver::Simulation;
+use finwake_solver::case::Body;
 use serde_json::{Map, Value, json};
 
 use super::cadence::tidy;
@@ -10,11 +11,19 @@ use super::{measures, warnings};
 
 const FORMAT_VERSION: u32 = 1;
 
-pub fn summarise(simulation: &Simulation, world: usize, series: &Series, steered: bool) -> Map<String, Value> {
+pub fn summarise(
+    simulation: &Simulation,
+    world: usize,
+    series: &Series,
+    contacts: &[Option<[f64; 2]>],
+    steered: bool,
+) -> Map<String, Value> {
     let (case, scales) = (simulation.case(world), simulation.scales_of(world));
     let (mut bodies, mut events) = (Map::new(), Vec::new());
-    for (index, (name, rows)) in series.bodies.iter().take(case.bodies.len()).enumerate() {
-        bodies.insert(name.clone(), measures::of_body(simulation, world, index, rows, steered).into());
+    for (index, (Body { name, .. }, contact)) in case.bodies.iter().zip(contacts).enumerate() {
+        let mut measures = measures::of_body(case, scales, series, index, steered).unwrap_or_else(|| json!({}));
+        measures["contact"] = json!(contact);
+        bodies.insert(name.clone(), measures);
         if let Some(exit) = simulation.body(world, index).exit {
             let text = format!("{name} left the domain by the {} side at time {}.", exit.side, figures(exit.time, 5));
             events.push(

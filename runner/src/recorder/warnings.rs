@@ -8,7 +8,7 @@ const HIGH_MACH: f64 = 0.35;
 const LONG_RELAXATION: f64 = 2.0;
 const FEW_CELLS: f64 = 10.0;
 /// A boundary layer is about a body's length over the root of its Reynolds number; this is that many cells.
-const THIN_LAYER: f64 = 0.7;
+const THIN_LAYER: f64 = 1.0;
 
 /// `mach` is the largest that the flow is expected to reach, or did.
 pub fn of_grid(case: &Case, scales: &Scales, mach: f64) -> Vec<String> {

@@ -60,7 +60,7 @@ fn simulate(job: &Job, device: &Device, runs: Vec<(Plan, PathBuf, Option<State>)
         bookmarks.push(state.map(|state| state.bookmark).unwrap_or_default());
         plans.push(plan);
     }
-    let open = |(world, folder)| Recorder::open(folder, &simulation, world, &[], bookmarks[world]);
+    let open = |(world, folder)| Recorder::open(folder, &simulation, world, &[], bookmarks[world].clone());
     let mut recorders = folders.iter().enumerate().map(open).collect::<Result<Vec<_>>>()?;
     let first_steps: Vec<u64> = (0..plans.len()).map(|world| simulation.steps(world)).collect();
     let stepping = step(job, device, &mut simulation, &plans, &mut recorders)?;
@@ -147,7 +147,7 @@ fn save(simulation: &mut Simulation, world: usize, recorder: &mut Recorder) -> R
     if simulation.failure(world).is_some() {
         return Ok(());
     }
-    State { bookmark: recorder.flush()?, snapshot: simulation.snapshot(world)? }.write(recorder.folder())
+    State { bookmark: recorder.flush()?.clone(), snapshot: simulation.snapshot(world)? }.write(recorder.folder())
 }
 
 fn outcome(summary: Value, folder: &Path, ending: Ending) -> Outcome {

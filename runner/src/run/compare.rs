@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::plan::Plan;
 use super::{batch, resources};
 use crate::recorder::measures::{SHOWN, shown};
+use crate::recorder::page::remarks;
 use crate::{Ending, Folder, Job, Outcome};
 
 /// Each world of a batch keeps three files open.
@@ -71,14 +72,18 @@ impl Comparison {
     /// A row for each body and probe of each run, below a header.
     fn table(&self, cell: impl Fn(&Value) -> String) -> Vec<Vec<String>> {
         let measures = self.measures();
-        let header =
-            ["name"].into_iter().chain(measures.iter().map(|(key, _)| *key)).chain(["max_mach", "status", "folder"]);
+        let header = ["name"]
+            .into_iter()
+            .chain(measures.iter().map(|(key, _)| *key))
+            .chain(["settled", "max_mach", "status", "folder"]);
         let mut rows = vec![self.keys.iter().cloned().chain(header.map(String::from)).collect::<Vec<_>>()];
         for (run, (values, Outcome { summary, .. })) in self.runs.iter().enumerate() {
             let mut named: Vec<_> = self.measured(run).map(|(name, measures)| (name.as_str(), measures)).collect();
             named.extend(named.is_empty().then_some(("", &Value::Null)));
             for (name, found) in named {
-                let numbers = measures.iter().map(|(key, _)| &found[key]).chain([&summary["max_mach"]]).map(&cell);
+                let numbers = measures.iter().map(|(key, _)| cell(&found[key]));
+                let settled = found["settled"].as_bool().map_or("", |yes| if yes { "yes" } else { "no" });
+                let numbers = numbers.chain([settled.into(), cell(&summary["max_mach"])]);
                 let status = summary["status"].as_str().unwrap_or("not started");
                 let row = values.iter().cloned().chain([name.into()]).chain(numbers);
                 rows.push(row.chain([status.into(), run_name(run)]).collect());
@@ -137,6 +142,7 @@ impl Comparison {
             let title = settings.clone().map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join(", ");
             if !outcome.summary.is_null() {
                 report.link(&title, &format!("{}/report.html", run_name(run)));
+                outcome.summary.as_object().into_iter().flat_map(remarks).for_each(|remark| _ = report.warning(remark));
             }
             let values =
                 settings.map(|(key, text)| (key, text.parse::<f64>().map_or_else(|_| json!(text), Value::from)));

@@ -41,7 +41,8 @@ pub fn converge(job: &Job, name: &str) -> Result<Outcome> {
             let [Some(given), Some(finer), Some(last)] = [given, finer, finest].map(|grid| grid[key].as_f64()) else {
                 continue;
             };
-            let relative = (last.abs() > NEGLIGIBLE * scale(key, finest, &base)).then(|| (last - given) / last.abs());
+            let relative = (last.abs() > NEGLIGIBLE * scale(key, finest, &base))
+                .then(|| (last - given) / last.abs().max(given.abs()));
             let change = relative.map_or_else(|| figures(last - given, 2), |share| format!("{:+.2} %", 100.0 * share));
             let [a, b, c] = [given, finer, last].map(|value| figures(value, 4));
             rows.extend((index < MOST_NAMED).then(|| vec![name.clone(), label.into(), a, b, c, change]));

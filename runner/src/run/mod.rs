@@ -16,6 +16,7 @@ use finwake_input::CASES;
 use finwake_solver::Case;
 use plan::Plan;
 pub use preview::check;
+pub use resources::memory;
 pub use sweep::sweep;
 
 use crate::{Job, Outcome};

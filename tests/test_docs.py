@@ -1,0 +1,24 @@
+"""The examples in the manual. A block with a title is a file; `sh` and `python` blocks are run, in order."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "cases.md", "outputs.md"])
+def test_the_examples_work(finwake, page):
+    blocks = re.findall(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', (DOCS / page).read_text(), re.M | re.S)
+    assert any(language == "sh" for language, _, _ in blocks)
+    for language, title, text in blocks:
+        if title:
+            Path(title).write_text(text)
+        elif language != "text":
+            subprocess.run(
+                [{"sh": "bash", "python": sys.executable}[language], "-c", "set -e\n" * (language == "sh") + text],
+                check=True,
+            )

@@ -34,11 +34,6 @@ fn hermite_slope(part: f32, interval: f32) -> vec4f {
     return vec4(-rise, rest * (1.0 - 3.0 * part), rise, part * (3.0 * part - 2.0));
 }
 
-// The number of points that act on the fluid or weigh it.
-fn active_points() -> u32 {
-    return select(given.markers, given.points, given.moves != 0);
-}
-
 // Where a body's points begin in `points`.
 fn points_start(first_point: u32) -> u32 {
     return here.index * batch.points + first_point;
@@ -71,7 +66,7 @@ fn shape(frames: Surrounding) -> bool {
     placed.velocity = state.velocity;
     var extremes = vec4(HUGE);
     var too_fast = 0.0;
-    for (var point = lane; point < active_points(); point += TEAM) {
+    for (var point = lane; point < given.points; point += TEAM) {
         let start = planes(frames.before, 0, point);
         let cubic = mat3x2(planes(frames.before, 2, point), planes(frames.after, 0, point) - start, planes(frames.after, 2, point));
         let arm = rotated(start + cubic * value, rotation);

@@ -4,9 +4,7 @@
 // their contact in the same way, and each keeps its own share.
 
 // The distance from a marker to a surface within which they repel.
-fn contact_range() -> f32 {
-    return CONTACT_GAP * min(f32(here.step) / CONTACT_RAMP, 1.0) + RETRACTION;
-}
+const CONTACT_RANGE = CONTACT_GAP + RETRACTION;
 
 // Sums over pairs of a body's markers and points of another surface.
 struct Meeting {
@@ -41,8 +39,10 @@ fn contact_of(meeting: Meeting, range: f32) -> Contact {
     offer(1, vec4(meeting.apart, meeting.arm));
     offer(2, vec4(meeting.weight));
     reduce(3, true);
-    let depth = range - sqrt(least().x);
+    let nearest = sqrt(least().x);
     let sums = total(1);
+    let mean = length(sums.xy) / max(total(2).x, 1e-20);
+    let depth = range - clamp(mean, nearest - CONTACT_ROUGHNESS, nearest + CONTACT_ROUGHNESS);
     if depth <= 0.0 || dot(sums.xy, sums.xy) == 0.0 {
         return Contact();
     }
@@ -57,7 +57,9 @@ fn yielding(line: vec3f, velocity: vec3f, mobility: vec3f) -> vec3f {
 // Adds a contact's force along `line`, given the sum of what its bodies yield.
 fn push(depth: f32, line: vec3f, yielded: vec3f) {
     if yielded.z != 0.0 {
-        carried.contact += line * (depth * max(CONTACT_STIFFNESS + CONTACT_DAMPING * yielded.x, 0.0) / max(yielded.y, yielded.z));
+        let slack = CONTACT_GAP * max(1.0 - f32(here.step) / CONTACT_RAMP, 0.0);
+        let size = CONTACT_STIFFNESS * max(depth - slack, 0.0) + CONTACT_DAMPING * depth * yielded.x;
+        carried.contact += line * (max(size, 0.0) / max(yielded.y, yielded.z));
     }
     state.touched = 1;
 }
@@ -67,7 +69,7 @@ fn with_sides() {
         let upper = (side & 1) == 1;
         let direction = select(vec2(1.0, 0.0), vec2(0.0, 1.0), side >= 2) * select(1.0, -1.0, upper);
         let wall = vec2f(select(vec2i(), batch.cells, upper) - placed.cell);
-        if !is_solid(side) || dot(direction, select(placed.low, placed.high, upper) - wall) >= contact_range() {
+        if !is_solid(side) || dot(direction, select(placed.low, placed.high, upper) - wall) >= CONTACT_RANGE {
             continue;
         }
         let height = dot(direction, placed.fraction - wall);
@@ -79,7 +81,7 @@ fn with_sides() {
                 meeting = meet(meeting, arm, direction * max(dot(direction, arm) + height, 1e-3));
             }
         }
-        let contact = contact_of(meeting, contact_range());
+        let contact = contact_of(meeting, CONTACT_RANGE);
         if contact.depth > 0.0 {
             let line = resultant(contact.arm, contact.direction);
             push(contact.depth, line, yielding(line, state.velocity, given.mobility));
@@ -175,7 +177,7 @@ const FAR = 2.0 * CONTACT_REACH;
 
 // Neighbours are taken in the order of their numbers, whatever the order in which they entered their bins.
 fn with_bodies(body: u32) {
-    let range = contact_range() + RETRACTION;
+    let range = CONTACT_RANGE + RETRACTION;
     var first = 0u;
     loop {
         let other = next_neighbour(body, first, range);

@@ -21,7 +21,7 @@ fn couple(is_first: bool, is_last: bool) {
     var turning = vec4f();
     var bending = vec3f();
     var fluid = vec3f();
-    for (var number = lane; number < active_points(); number += TEAM) {
+    for (var number = lane; number < given.points; number += TEAM) {
         let point = points[first + number];
         if point.weights.x == 0.0 {
             continue;

@@ -45,14 +45,17 @@ pub const WINDOW_SLACK: i32 = 4;
 
 /// Surfaces repel within this gap.
 pub const CONTACT_GAP: f32 = 1.0;
-/// The gap grows from zero over this many steps, so that bodies which start in touch are eased apart.
+/// The spring's part of the gap grows from zero over this many steps, so that bodies which start in touch are eased
+/// apart. The damper acts from the start.
 pub const CONTACT_RAMP: f32 = 400.0;
 /// Markers this close to the other surface decide where a contact acts, and in which direction.
 pub const CONTACT_REACH: f32 = 3.0;
+/// The mean gap is kept this close to the least, from which it strays at a tip or in a hollow.
+pub const CONTACT_ROUGHNESS: f32 = 0.15;
 /// For each unit of the contact's effective mass and of its depth.
 pub const CONTACT_STIFFNESS: f32 = 0.1;
 /// As the stiffness, and for each unit of closing speed.
-pub const CONTACT_DAMPING: f32 = 0.6;
+pub const CONTACT_DAMPING: f32 = 1.0;
 
 /// The populations just after a collision. `strain` holds `∂u/∂x - ∂v/∂y` and `∂u/∂y + ∂v/∂x`.
 pub fn populations(velocity: DVec2, pressure: f64, strain: DVec2, relaxation_time: f64) -> [f32; 9] {

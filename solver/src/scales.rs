@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::case::{Body, Case, Profile, SideKind};
@@ -18,6 +18,8 @@ const LARGEST_DEFAULT_VISCOSITY: f64 = 1.0 / 6.0;
 /// An oscillating body must be small beside the sound that it makes, however slowly it moves. It counts as
 /// covering this many of its lengths in a period.
 const LENGTHS_PER_CYCLE: f64 = 3.0;
+/// The error in force that the domain's own notes may add at the forcing's frequency. Its harmonics add more.
+const RINGING_ERROR: f64 = 0.005;
 const FEWEST_DEFAULT_STEPS: f64 = 100.0;
 
 /// What follows from a case without running it, in its own units.
@@ -138,7 +140,7 @@ fn speeds(case: &Case, figures: &[Figure], bodies: &[BodyScales], initial: &Init
     }
     speeds.include(initial.top_speed(case.domain.size), 0.0);
     speeds.include(driven_speed(case, bodies), 0.0);
-    let (mut weight, mut area) = (0.0, 0.0);
+    let (mut weight, mut mass, mut area) = (0.0, 0.0, 0.0);
     for ((body, figure), scales) in case.bodies.iter().zip(figures).zip(bodies) {
         let [x, y, turn] = body.motion.axes().map(|drive| drive.map_or(0.0, |drive| drive.top_speed()));
         let rigid = DVec2::new(x, y).length() + body.velocity.length();
@@ -156,17 +158,39 @@ fn speeds(case: &Case, figures: &[Figure], bodies: &[BodyScales], initial: &Init
         for cycle in rigid_cycles(case, body, scales) {
             speeds.include(0.0, LENGTHS_PER_CYCLE * figure.length / cycle);
         }
+        speeds.include(0.0, sound_above_resonance(case, body, figure, scales) * DEFAULT_PACE / SOUND_SPEED);
         let buoyant = buoyant_gravity(case, body);
-        speeds.include(fall_speed(case, buoyant, scales.area, scales.thickness), 0.0);
+        let heaviness = body.density.map_or(1.0, |density| (density / case.fluid.density).max(1.0));
+        speeds.include(fall_speed(case, buoyant, heaviness, scales.area, scales.thickness), 0.0);
         if buoyant > 0.0 {
-            (weight, area) = (weight + buoyant * scales.area, area + scales.area);
+            (weight, mass, area) = (weight + buoyant * scales.area, mass + heaviness * scales.area, area + scales.area);
         }
     }
     // Bodies that fall together draft, and at most fall like one disc that holds them all.
     if area > 0.0 {
-        speeds.include(0.0, fall_speed(case, weight / area, area, (4.0 * area / PI).sqrt()));
+        speeds.include(0.0, fall_speed(case, weight / area, mass / area, area, (4.0 * area / PI).sqrt()));
     }
     speeds
+}
+
+/// The speed of sound at which a body that is shaken from outside does not set the domain ringing.
+///
+/// Between two sides that reflect, the lowest note is `c / 2W`. Forcing at a fraction `r` of it changes the force by
+/// about `coupling r² / (1 - r²)`, and forcing at the note itself by `π coupling` more in each cycle. A free swimmer
+/// exerts no net force, and is exempt.
+fn sound_above_resonance(case: &Case, body: &Body, figure: &Figure, scales: &BodyScales) -> f64 {
+    let Some(cycle) = cycles(case, body, scales).reduce(f64::min) else { return 0.0 };
+    let (sides, size) = (case.domain.sides(), case.domain.size);
+    let [low, high] = figure.placed(DVec2::ZERO, body.angle_deg.to_radians()).bounds();
+    let along = |axis: usize| {
+        let absorbs = sides[2 * axis..][..2].iter().any(|side| matches!(side.kind, SideKind::Outflow | SideKind::Open));
+        let anchored = !body.free_axes()[axis] || DVec3::from(body.spring)[axis] > 0.0;
+        let coupling = PI * (high - low)[1 - axis].powi(2) / size.element_product();
+        let rings = anchored && !absorbs && PI * coupling * case.time.end / cycle > RINGING_ERROR;
+        let fraction = (RINGING_ERROR / (RINGING_ERROR + coupling)).sqrt().min(0.8);
+        if rings { 2.0 * size[axis] / cycle / fraction } else { 0.0 }
+    };
+    along(0).max(along(1))
 }
 
 /// A free body's weight less buoyancy, for each unit of the mass of fluid that it displaces.
@@ -185,14 +209,15 @@ fn speed_at_drag(force: f64, width: f64, viscosity: f64) -> f64 {
     (0..12).fold((2.0 * force / width).sqrt(), |speed, _| improve(speed))
 }
 
-/// The terminal speed, or less if the run or the domain is too short to reach it.
-fn fall_speed(case: &Case, gravity: f64, area: f64, width: f64) -> f64 {
+/// The terminal speed, or less if the run or the domain is too short to reach it. `heaviness` is the inertia
+/// over that of the displaced fluid.
+fn fall_speed(case: &Case, gravity: f64, heaviness: f64, area: f64, width: f64) -> f64 {
     if gravity == 0.0 {
         return 0.0;
     }
     let endless = case.domain.follow.is_some() || case.domain.sides().iter().any(|s| s.kind == SideKind::Periodic);
     let height = if endless { f64::INFINITY } else { case.domain.size.max_element() };
-    let free_fall = (gravity * case.time.end).min((2.0 * gravity * height).sqrt());
+    let free_fall = (gravity / heaviness * case.time.end).min((2.0 * gravity / heaviness * height).sqrt());
     speed_at_drag(gravity * area, width, case.fluid.kinematic_viscosity).min(free_fall)
 }
 

@@ -25,8 +25,8 @@ const KERNEL_KINK: f64 = 0.265;
 /// In each step a marker's force loses the part that is this over the viscosity. The loss stops forces that cancel
 /// on the grid from growing without bound. It lets a little fluid through, and in this form that leak is a fixed
 /// fraction of the wall law's slip: the same at any time step, and smaller on a finer grid.
-const LEAK: f64 = 2.5e-5;
-const LEAST_AND_MOST_LOSS: [f64; 2] = [1.0 / 256.0, 0.25];
+const LEAK: f64 = 3.5e-5;
+const LEAST_AND_MOST_LOSS: [f64; 2] = [1.0 / 256.0, 1.0];
 
 /// A body has this many planes of weights, each as long as its padded list of points.
 pub const WEIGHT_PLANES: usize = 4;
@@ -65,7 +65,7 @@ pub struct SceneBody {
     /// slip velocity that a unit tangential force allows; and its outward speed in a unit flow through the jets.
     /// For a parcel: its area, then zeros. For padding: zeros.
     pub weights: Arc<[f32]>,
-    /// If not, its parcels are ignored.
+    /// If not, its points need placing only once.
     pub moves: bool,
     /// 1 for each of x, y and the angle that forces decide, and 0 for the others.
     pub free: Vec3,

@@ -47,7 +47,7 @@ impl<'a> Start<'a> {
             rotation.rotate(Vec2::new(x, y).as_dvec2())
         };
         let (mut own, mut enclosed) = (DVec3::ZERO, DVec3::ZERO);
-        for parcel in (body.markers..body.points).filter(|_| body.moves) {
+        for parcel in body.markers..body.points {
             let (area, arm) = (f64::from(body.weights[parcel]), vector(0, parcel));
             let momentum = |velocity: DVec2| area * velocity.extend(arm.perp_dot(velocity));
             own += momentum(velocity.truncate() + velocity.z * arm.perp() + vector(2, parcel));

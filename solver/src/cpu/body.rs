@@ -71,7 +71,7 @@ impl Body {
     pub fn active(&self, scene: &SceneBody) -> usize {
         match self.state.exit {
             Some(_) => 0,
-            None => (if scene.moves { scene.points } else { scene.markers }) / LANES,
+            None => scene.points / LANES,
         }
     }
 

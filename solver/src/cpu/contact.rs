@@ -1,8 +1,9 @@
 //! Contact between bodies of any shape, and with the sides.
 //!
-//! Two surfaces meet in one force. Its size follows their least gap, with the damping of Hunt and Crossley (1975).
-//! Its place and direction are smooth means over the markers nearby, so that the markers' spacing does not act as
-//! roughness. It is scaled by the mass that it moves, which makes every contact equally well resolved in time.
+//! Two surfaces meet in one force. Its size follows their gap, with the damping of Hunt and Crossley (1975).
+//! The gap, the place and the direction are smooth means over the markers nearby, so that the markers' spacing
+//! does not act as roughness. It is scaled by the mass that it moves, which makes every contact equally well
+//! resolved in time.
 
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2, Vec3};
@@ -11,13 +12,11 @@ use super::body::Body;
 use super::lanes::{Lanes, Vectors, load};
 use crate::edges::{Edges, inward};
 use crate::geometry::{LANES, RETRACTION};
-use crate::lattice::{CONTACT_DAMPING, CONTACT_GAP, CONTACT_RAMP, CONTACT_REACH, CONTACT_STIFFNESS};
+use crate::lattice::{CONTACT_DAMPING, CONTACT_GAP, CONTACT_RAMP, CONTACT_REACH, CONTACT_ROUGHNESS, CONTACT_STIFFNESS};
 use crate::scene::SceneBody;
 
 /// The distance from a marker to a surface within which they repel.
-fn range(step: u32) -> f32 {
-    CONTACT_GAP * (step as f32 / CONTACT_RAMP).min(1.0) + RETRACTION as f32
-}
+const RANGE: f32 = CONTACT_GAP + RETRACTION as f32;
 
 /// Sums over pairs of a body's markers and points of another surface.
 struct Meeting<S: Simd> {
@@ -50,21 +49,25 @@ impl<S: Simd> Meeting<S> {
     /// The depth within `range`, the direction, and a point on the line of action.
     #[inline(always)]
     fn contact(&self, range: f32) -> Option<(f32, Vec2, Vec2)> {
-        let depth = range - self.nearest_squared.reduce_min().sqrt();
-        if depth <= 0.0 {
+        let nearest = self.nearest_squared.reduce_min().sqrt();
+        if nearest - CONTACT_ROUGHNESS >= range {
             return None;
         }
-        Some((depth, self.apart.sum().try_normalize()?, self.arm.sum() / self.weight.reduce_sum()))
+        let (weight, apart) = (self.weight.reduce_sum(), self.apart.sum());
+        let gap = (apart.length() / weight).clamp(nearest - CONTACT_ROUGHNESS, nearest + CONTACT_ROUGHNESS);
+        (gap < range).then_some((range - gap, apart.try_normalize()?, self.arm.sum() / weight))
     }
 }
 
 /// The size of the force, given for each body what a unit force does to it, its velocity and its mobility.
-fn push(depth: f32, bodies: &[(Vec3, Vec3, Vec3)]) -> f32 {
+fn push(depth: f32, step: u32, bodies: &[(Vec3, Vec3, Vec3)]) -> f32 {
     let closing: f32 = bodies.iter().map(|(line, velocity, _)| -line.dot(*velocity)).sum();
     let along: f32 = bodies.iter().map(|(line, _, mobility)| (*line * *line).dot(*mobility)).sum();
     // A body that is held along the contact, and free across it, would otherwise meet an unbounded force.
     let least: f32 = bodies.iter().map(|(_, _, mobility)| 0.1 * mobility.max_element()).sum();
-    if least == 0.0 { 0.0 } else { depth * (CONTACT_STIFFNESS + CONTACT_DAMPING * closing).max(0.0) / along.max(least) }
+    let slack = CONTACT_GAP * (1.0 - step as f32 / CONTACT_RAMP).max(0.0);
+    let size = CONTACT_STIFFNESS * (depth - slack).max(0.0) + CONTACT_DAMPING * depth * closing;
+    if least == 0.0 { 0.0 } else { size.max(0.0) / along.max(least) }
 }
 
 /// A unit force along `direction` at `arm`, with its torque.
@@ -86,7 +89,7 @@ pub fn are_near(body: &Body, other: &Body, edges: &Edges, margin: f32) -> bool {
 
 #[inline(always)]
 pub fn between<S: Simd>(simd: S, [body, other]: [&mut Body; 2], scenes: [&SceneBody; 2], edges: &Edges, step: u32) {
-    let range = range(step) + RETRACTION as f32;
+    let range = RANGE + RETRACTION as f32;
     if !are_near(body, other, edges, range) {
         return;
     }
@@ -113,6 +116,7 @@ pub fn between<S: Simd>(simd: S, [body, other]: [&mut Body; 2], scenes: [&SceneB
         let lines = [line(arm, direction), line(arm - other_pivot, -direction)];
         let force = push(
             depth,
+            step,
             &[
                 (lines[0], body.state.velocity, scenes[0].mobility),
                 (lines[1], other.state.velocity, scenes[1].mobility),
@@ -130,7 +134,7 @@ pub fn with_sides<S: Simd>(simd: S, body: &mut Body, scene: &SceneBody, edges: &
     for side in (0..4).filter(|&side| edges.sides[side].is_solid()) {
         let direction = inward(side).as_vec2();
         let wall = (edges.cells * (side as i32 % 2) - body.cell).as_vec2();
-        if direction.dot(body.bounds[side % 2] - wall) >= range(step) {
+        if direction.dot(body.bounds[side % 2] - wall) >= RANGE {
             continue;
         }
         let height = direction.dot(body.state.pose.fraction.truncate() - wall);
@@ -140,9 +144,9 @@ pub fn with_sides<S: Simd>(simd: S, body: &mut Body, scene: &SceneBody, edges: &
             let apart = normal * (normal.dot(arm) + height).max(1e-3);
             meeting.add(simd, arm, apart, load(simd, &scene.weights, index * LANES));
         }
-        if let Some((depth, direction, arm)) = meeting.contact(range(step)) {
+        if let Some((depth, direction, arm)) = meeting.contact(RANGE) {
             let line = line(arm, direction);
-            body.contact += line * push(depth, &[(line, body.state.velocity, scene.mobility)]);
+            body.contact += line * push(depth, step, &[(line, body.state.velocity, scene.mobility)]);
             body.state.touched = true;
         }
     }

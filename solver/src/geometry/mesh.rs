@@ -15,6 +15,9 @@ pub const RETRACTION: f64 = 0.26;
 const RETRACTED_THICKNESS: [f64; 2] = [2.0, 6.0];
 /// The gap between two faces beyond which one's kink does not reach the other.
 const KINK_RANGE: f64 = 1.7;
+/// The most that a marker in a wedge is turned toward the opposite face, in radians. The reason for turning it holds
+/// only in a slender wedge. Fitted once, to swimmers from 5 % to 30 % thick.
+const LARGEST_TILT: f64 = 0.08;
 
 const MARKER_SPACING: f64 = 1.0;
 /// The outline has a corner where it turns by more than the angle with this cosine.
@@ -129,7 +132,8 @@ fn face_markers(face: &[DVec2], outline: &Polygon) -> Vec<Marker> {
         // would lock it and make the edge blunt. Pressure still acts along the true normal. One direction must serve
         // for both, or the forcing could feed energy to the flow, so it lies half way between them.
         let slip = (tangent - opposite_face * opposite).normalize();
-        let tangent = (tangent + slip).normalize();
+        let half_wedge = tangent.angle_to(-opposite).abs() / 2.0;
+        let tangent = tangent.lerp(slip, (LARGEST_TILT / half_wedge).min(0.5)).normalize();
         Marker { position: surface + depth * inward, tangent, arc, depth, opposite_face, row_sum: 0.0 }
     };
     (0..count).map(marker).collect()

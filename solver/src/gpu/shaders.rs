@@ -46,7 +46,8 @@ pub fn solver(kernel: Kernel, team: u32) -> String {
         writeln!(text, "const {name}: u32 = {size};").ok();
     }
     declare!(text, "f32": REST_DENSITY, FASTEST, ABSORBING_GAIN, RETRACTION);
-    declare!(text, "f32": CONTACT_GAP, CONTACT_RAMP, CONTACT_REACH, CONTACT_STIFFNESS, CONTACT_DAMPING);
+    declare!(text, "f32": CONTACT_GAP, CONTACT_RAMP, CONTACT_REACH, CONTACT_ROUGHNESS);
+    declare!(text, "f32": CONTACT_STIFFNESS, CONTACT_DAMPING);
     declare!(text, "u32": FASTEST_BITS, NONE, TALLIES, LINKS_A_CELL, TILE_COLUMNS);
     declare!(text, "u32": MOVE, TOUCH, COUPLE, FIRST_PASS, LAST_PASS, RETURN);
     declare!(text, "i32": WINDOW_SLACK);

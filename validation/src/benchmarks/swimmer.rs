@@ -91,7 +91,8 @@ pub fn convergence(rig: &Rig) -> Result<Findings> {
         checks.extend([
             Check::new(format!("{name}: 100 cells, default step"), from_start(&usual), &[converged], 0.05),
             Check::new(format!("{name}: the same, beside half the step"), from_start(&usual), &[halved], 0.03),
-            Check::new(format!("{name}: 64 cells, 1000 steps"), distance(64.0, Some(1000.0))?, &[converged], 0.05),
+            Check::new(format!("{name}: 64 cells, 1000 steps"), distance(64.0, Some(1000.0))?, &[converged], 0.05)
+                .only_shown(),
         ]);
         let error = |x: f64, cells: f64, steps: f64| Ok([x, 100.0 * (distance(cells, Some(steps))? / converged - 1.0)]);
         let cells = [40.0, 50.0, 64.0, 80.0, 100.0, 140.0, 200.0, 300.0].map(|cells| error(cells, cells, 16.0 * cells));

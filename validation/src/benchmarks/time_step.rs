@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::check::{Check, Findings};
+use super::curve::Curve;
 use super::cylinder::STREAM;
 use super::rig::{Rig, Run};
 
@@ -30,8 +31,8 @@ pub fn run(rig: &Rig) -> Result<Findings> {
         ("cylinder in a channel: mean drag", street, 100.0, |run| late(run, 0).mean()),
         ("cylinder in a channel: lift", street, 100.0, swing),
         ("falling disc: mean drag", fall, 0.2, |run| late(run, 1).mean()),
-        ("heaving foil: lift", &heave, 16.0, swing),
-        ("tethered fish: side force", &tail, 6.0, swing),
+        ("heaving foil: lift", &heave, 16.0, |run| root_mean_square(&late(run, 1))),
+        ("tethered fish: side force", &tail, 4.0, |run| root_mean_square(&late(run, 1))),
     ];
     let check = |(name, case, end, measure): (&str, &str, f64, Measure)| {
         let usual = rig.run(&format!("time = {{ end = {end} }}\n{case}"), 400)?;
@@ -43,7 +44,7 @@ pub fn run(rig: &Rig) -> Result<Findings> {
 }
 
 /// The force in the second half of the run.
-fn late(run: &Run, axis: usize) -> super::curve::Curve {
+fn late(run: &Run, axis: usize) -> Curve {
     let end = run.simulation.time(0);
     run.force(axis, 1.0).between(end / 2.0, end)
 }
@@ -52,6 +53,9 @@ fn late(run: &Run, axis: usize) -> super::curve::Curve {
 fn swing(run: &Run) -> f64 {
     let force = late(run, 1);
     let ([from, to], _) = force.cycles();
-    let whole = force.between(from, to);
-    (whole.values().map(|force| force * force).sum::<f64>() / whole.0.len() as f64).sqrt()
+    root_mean_square(&force.between(from, to))
+}
+
+fn root_mean_square(force: &Curve) -> f64 {
+    (force.values().map(|force| force * force).sum::<f64>() / force.0.len() as f64).sqrt()
 }

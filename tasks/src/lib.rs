@@ -32,7 +32,12 @@ macro_rules! task {
 }
 
 pub const TASKS: &[Entry] = &[
-    task!("prey").coded(prey::read),
+    task!("prey", shipped).coded(prey::read),
+    task!("prey-moving", shipped),
+    task!("karman", shipped),
+    task!("karman-free", shipped),
+    task!("follow", shipped),
+    task!("jets", shipped),
     task!("cartpole").coded(cartpole::read),
     task!("pendulum").coded(pendulum::read),
 ];

@@ -115,6 +115,16 @@ fn a_warm_up_holds_free_bodies_and_then_lets_them_go() {
 }
 
 #[test]
+fn a_probe_keeps_its_place_on_a_body_that_starts_at_random() {
+    let randomise = r#"task.randomise={ "body.stone.position.y" = [1, 2], "body.stone.angle_deg" = [90, 90] }"#;
+    let (flow, _) = tank(&["probe.near.body=stone", randomise], &[0]);
+    let offset = ["x", "y"].map(|axis| {
+        flow.quantity(0, &format!("near.{axis}")).unwrap() - flow.quantity(0, &format!("stone.{axis}")).unwrap()
+    });
+    assert!(offset[0].abs() < 1e-5 && (offset[1] + 1.0).abs() < 1e-5, "{offset:?}");
+}
+
+#[test]
 fn restored_worlds_carry_on_to_the_same_bytes() {
     let changes = ["task.warm_up=0.2", r#"task.randomise={ "body.stone.density" = [1.5, 2.0] }"#];
     let (mut first, mut second) = (tank(&changes, &[1, 2]), tank(&changes, &[3, 4]));

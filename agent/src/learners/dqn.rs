@@ -13,7 +13,6 @@ use crate::policy::{Decision, Rule};
 
 pub const DQN: LearnerKind = LearnerKind {
     name: "dqn",
-    about: "deep Q-learning, with double and n-step options; discrete actions",
     takes: Takes::Discrete,
     defaults: &[NETWORK_DEFAULTS, off_policy::DEFAULTS, DEFAULTS],
     has_critic: false,

@@ -30,7 +30,6 @@ device = 'auto'
 
 pub struct LearnerKind {
     pub name: &'static str,
-    pub about: &'static str,
     takes: Takes,
     /// TOML that names every setting it has. A later piece overrides an earlier one.
     pub(crate) defaults: &'static [&'static str],

@@ -14,7 +14,6 @@ use crate::stochastic::Actors;
 
 pub const PPO: LearnerKind = LearnerKind {
     name: "ppo",
-    about: "proximal policy optimisation; discrete, several-headed or continuous actions",
     takes: Takes::Either,
     defaults: &[NETWORK_DEFAULTS, DEFAULTS, PROXIMAL],
     has_critic: true,
@@ -26,7 +25,6 @@ pub const PPO: LearnerKind = LearnerKind {
 
 pub const A2C: LearnerKind = LearnerKind {
     name: "a2c",
-    about: "advantage actor-critic; discrete, several-headed or continuous actions",
     defaults: &[NETWORK_DEFAULTS, DEFAULTS],
     build: |blueprint| build(blueprint, 1, usize::MAX, f32::INFINITY),
     ..PPO

@@ -15,7 +15,6 @@ use crate::policy::{Decision, Rule};
 
 pub const SAC: LearnerKind = LearnerKind {
     name: "sac",
-    about: "soft actor-critic; continuous actions",
     takes: Takes::Continuous,
     defaults: &[NETWORK_DEFAULTS, off_policy::DEFAULTS, critics::DEFAULTS, "ent_coef = 'auto_0.1'"],
     has_critic: true,
@@ -24,7 +23,6 @@ pub const SAC: LearnerKind = LearnerKind {
 
 pub const DDPG_ENTROPY: LearnerKind = LearnerKind {
     name: "ddpg-entropy",
-    about: "DDPG whose actor also maximises its entropy; continuous actions",
     defaults: &[NETWORK_DEFAULTS, off_policy::DEFAULTS, critics::DEFAULTS, "ent_coef = 0.01\nn_critics = 1"],
     build: |blueprint| build(blueprint, false),
     ..SAC

@@ -14,21 +14,10 @@ use crate::network::{View, download};
 use crate::policy::Decision;
 use crate::settings::{SettingError, Settings};
 
-pub const Q: LearnerKind = LearnerKind {
-    name: "q",
-    about: "tabular Q-learning; discrete actions",
-    takes: Takes::Discrete,
-    defaults: &[DEFAULTS],
-    has_critic: false,
-    build,
-};
+pub const Q: LearnerKind =
+    LearnerKind { name: "q", takes: Takes::Discrete, defaults: &[DEFAULTS], has_critic: false, build };
 
-pub const MULTI_Q: LearnerKind = LearnerKind {
-    name: "multi-q",
-    about: "Q-learning on several tables that judge each other; discrete actions",
-    defaults: &[DEFAULTS, "n_tables = 4"],
-    ..Q
-};
+pub const MULTI_Q: LearnerKind = LearnerKind { name: "multi-q", defaults: &[DEFAULTS, "n_tables = 4"], ..Q };
 
 const DEFAULTS: &str = "
 total_timesteps = 20_000

@@ -13,7 +13,6 @@ use crate::policy::{Decision, Rule};
 
 pub const TD3: LearnerKind = LearnerKind {
     name: "td3",
-    about: "twin delayed DDPG; continuous actions",
     takes: Takes::Continuous,
     defaults: &[NETWORK_DEFAULTS, off_policy::DEFAULTS, critics::DEFAULTS, DEFAULTS],
     has_critic: true,
@@ -22,7 +21,6 @@ pub const TD3: LearnerKind = LearnerKind {
 
 pub const DDPG: LearnerKind = LearnerKind {
     name: "ddpg",
-    about: "deep deterministic policy gradient; continuous actions",
     defaults: &[NETWORK_DEFAULTS, off_policy::DEFAULTS, critics::DEFAULTS, DEFAULTS, WITHOUT_ADDITIONS],
     ..TD3
 };

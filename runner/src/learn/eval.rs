@@ -120,6 +120,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     report.heading("The first episode");
     if let Some((recorder, flow)) = recorder.zip(worlds.flow()) {
         let marks = flow.marks(0);
+        summary["mlups"] = flow.mlups().into();
         extend(&mut summary, recorder.finish(flow.simulation(), &marks, &mut report)?);
         report.heading("What it saw and did");
     }
@@ -134,8 +135,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
 /// How many of a task's worlds fit in modest memory.
 fn room(task: &Task) -> usize {
     let Form::Flow(rules) = &task.form else { return usize::MAX };
-    let domain = &rules.case().domain;
-    (MOST_CELLS / (domain.size / domain.cell).element_product()) as usize
+    (MOST_CELLS / rules.cells()) as usize
 }
 
 /// Adds the entries whose names are not taken.

@@ -15,7 +15,6 @@ mod worlds;
 
 pub use accounts::plot;
 pub use eval::{Baseline, eval};
-pub use finwake_agent::LEARNERS;
 pub use setup::Request;
 pub use train::{train, train_seeds, train_task};
 

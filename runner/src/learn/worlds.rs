@@ -5,11 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use finwake_bridge::Environment;
 use finwake_input::BadInput;
+use finwake_record::bytes;
 use finwake_solver::{Device, DeviceChoice};
-use finwake_tasks::flow::Flow;
+use finwake_tasks::flow::{Flow, Rules};
 use finwake_tasks::{Form, Task};
 
-use crate::Job;
+use crate::{Job, available_memory};
+
+/// The lattices of training and of evaluation, and the copies that a checkpoint makes.
+const BYTES_A_CELL: f64 = 220.0;
 
 pub(super) enum Worlds {
     Model(Box<dyn Environment>),
@@ -25,6 +29,7 @@ impl Worlds {
                 Self::Model(make(count))
             }
             Form::Flow(rules) => {
+                check_memory(rules, count)?;
                 let device = job.device()?;
                 Self::Flow(Flow::new(Arc::clone(rules), count, &device).map_err(refuse)?.into(), device)
             }
@@ -60,4 +65,15 @@ impl Worlds {
             Self::Flow(_, device) => device.name(),
         }
     }
+}
+
+fn check_memory(rules: &Rules, worlds: usize) -> Result<(), BadInput> {
+    let (needed, free) = (BYTES_A_CELL * rules.cells() * worlds as f64, available_memory());
+    if needed <= free {
+        return Ok(());
+    }
+    let (needed, free) = (bytes(needed), bytes(free));
+    Err(BadInput(format!(
+        "{worlds} worlds need {needed} of memory, and {free} is free. Lower --envs, or use a larger domain.cell"
+    )))
 }

@@ -4,6 +4,7 @@ mod lever;
 mod quantities;
 mod rules;
 mod start;
+mod variation;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -67,6 +68,8 @@ pub struct Flow {
     /// The flow at the earliest end of the warm-up.
     warmed: Option<Snapshot>,
     solving: Duration,
+    /// Over all worlds.
+    time_steps: u64,
     last_failure: Option<Failure>,
 }
 
@@ -74,7 +77,15 @@ impl Flow {
     pub fn new(rules: Arc<Rules>, worlds: usize, device: &Device) -> Result<Self> {
         let simulation = Simulation::new(&rules.case, worlds, device)?;
         let episodes = vec![Episode::default(); worlds];
-        Ok(Self { rules, simulation, episodes, warmed: None, solving: Duration::ZERO, last_failure: None })
+        Ok(Self {
+            rules,
+            simulation,
+            episodes,
+            warmed: None,
+            solving: Duration::ZERO,
+            time_steps: 0,
+            last_failure: None,
+        })
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {
@@ -84,6 +95,12 @@ impl Flow {
     /// The time spent in stepping the solver so far.
     pub fn solving(&self) -> Duration {
         self.solving
+    }
+
+    /// Million cell updates for each second of that time.
+    pub fn mlups(&self) -> f64 {
+        let cells: usize = self.simulation.scales().cells.iter().product();
+        1e-6 * cells as f64 * self.time_steps as f64 / self.solving.as_secs_f64()
     }
 
     /// Where and when the latest episode to blow up did so.
@@ -161,6 +178,7 @@ impl Flow {
         let started = Instant::now();
         self.simulation.advance(steps)?;
         self.solving += started.elapsed();
+        self.time_steps += steps.iter().sum::<u64>();
         Ok(())
     }
 

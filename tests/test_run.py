@@ -89,6 +89,7 @@ def test_a_run_that_is_stopped_or_killed_resumes_to_the_same_bytes(finwake):
         wait_for_rows(process, Path("broken/bodies.csv"))
         process.send_signal(stop)
         assert process.wait() == (-stop if stop == signal.SIGKILL else 3)
+        assert Path("broken/bodies.csv").read_text().endswith("\n")
         with h5py.File("broken/fields.h5") as part, h5py.File("whole/fields.h5") as all_of_it:
             frames = len(part["time"])
             assert 2 < frames < 151

@@ -14,14 +14,26 @@ pub const AXES: [&[&str]; 3] = [
     &["angledeg", "angle", "pitch", "theta", "heading", "rotation", "orientation", "yaw"],
 ];
 
+fn has_word(table: &Table, column: usize, words: &[&str]) -> bool {
+    table.heading(column).split(|letter: char| !letter.is_alphabetic()).any(|word| words.contains(&word))
+}
+
+/// Trackers often count milliseconds, and cases hardly ever do.
+fn ticks_a_second(table: &Table, column: usize) -> f64 {
+    if has_word(table, column, &["ms", "msec", "milliseconds"]) { 1000.0 } else { 1.0 }
+}
+
 /// Time and displacement along one of the [`AXES`], in order of time.
 pub fn read_displacements(table: &Table, axis: usize) -> Result<Vec<DVec2>, BadInput> {
     let columns = table.columns([TIME, AXES[axis]])?;
-    let mut rows: Vec<DVec2> = table.numbers(columns)?.into_iter().map(DVec2::from).collect();
+    if table.find(&["frame"]) == Some(columns[0]) {
+        return Err(table.error("it counts frames; add a column `time`, which is the frame over the frame rate"));
+    }
+    let unit = DVec2::new(ticks_a_second(table, columns[0]), 1.0);
+    let mut rows: Vec<DVec2> = table.numbers(columns)?.into_iter().map(|row| DVec2::from(row) / unit).collect();
     rows.sort_by(|a, b| a.x.total_cmp(&b.x));
     if axis == 2 {
-        let heading = table.heading(columns[1]);
-        let radians = heading.split(|letter: char| !letter.is_alphabetic()).any(|word| word.starts_with("rad"));
+        let radians = has_word(table, columns[1], &["rad", "rads", "radian", "radians"]);
         let mut before = None;
         for row in &mut rows {
             let angle = if radians { row.y.to_degrees() } else { row.y };
@@ -36,11 +48,9 @@ pub fn read_displacements(table: &Table, axis: usize) -> Result<Vec<DVec2>, BadI
 /// One beat of midlines, from a row for each point (`time, x, y`) or a row for each time (`time, x1, y1, x2, …`).
 pub fn read_midlines(table: &Table, period: f64) -> Result<Vec<Midline>, BadInput> {
     let time = table.find(TIME).or_else(|| table.find(&["frame", "phase"])).unwrap_or(table.used()[0]);
-    let named = |letter: char| -> Vec<usize> {
-        let has_letter = |column: &usize| {
-            table.heading(*column).split(|letter: char| !letter.is_alphabetic()).any(|word| word.chars().eq([letter]))
-        };
-        let mut columns: Vec<usize> = table.used().iter().copied().filter(has_letter).collect();
+    let named = |letter: &str| -> Vec<usize> {
+        let mut columns: Vec<usize> =
+            table.used().iter().copied().filter(|column| has_word(table, *column, &[letter])).collect();
         // Numbered points go by their numbers, and named ones by their order.
         let number = |column: &usize| {
             table.heading(*column).replace(|letter: char| !letter.is_ascii_digit(), "").parse::<u64>().ok()
@@ -50,7 +60,7 @@ pub fn read_midlines(table: &Table, period: f64) -> Result<Vec<Midline>, BadInpu
         }
         columns
     };
-    let (xs, ys) = (named('x'), named('y'));
+    let (xs, ys) = (named("x"), named("y"));
     let others: Vec<usize> = table.used().iter().copied().filter(|column| *column != time).collect();
     let pairs: Vec<[usize; 2]> = if xs.len() >= 3 && xs.len() == ys.len() {
         xs.into_iter().zip(ys).map(Into::into).collect()
@@ -61,11 +71,15 @@ pub fn read_midlines(table: &Table, period: f64) -> Result<Vec<Midline>, BadInpu
         vec![[x, y]]
     };
     let order = table.find(&["point", "marker", "s"]).filter(|column| table.numbers([*column]).is_ok());
-    let mut points = Vec::new();
+    let (mut points, ticks) = (Vec::new(), ticks_a_second(table, time));
     for row in table.rows() {
         let place = order.map_or(Ok(0.0), |column| table.number(row, column))?;
         for [x, y] in &pairs {
-            points.push((table.number(row, time)?, place, DVec2::new(table.number(row, *x)?, table.number(row, *y)?)));
+            points.push((
+                table.number(row, time)? / ticks,
+                place,
+                DVec2::new(table.number(row, *x)?, table.number(row, *y)?),
+            ));
         }
     }
     points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));

@@ -105,7 +105,7 @@ fn every_form_of_one_outline_gives_the_same_body() {
 
 #[test]
 fn a_table_of_poses_drives_the_axes_that_it_names() {
-    let table = "Heading (rad);Time;Y\r\n3,0;0;0\r\n3,1;0,5;0,1\r\n-3,1;1;0,3\r\n";
+    let table = "Heading (rad);Time (ms);Y\r\n3,0;0;0\r\n3,1;500;0,1\r\n-3,1;1000;0,3\r\n";
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(table.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let motion = case_with(&format!("{EEL}motion = {{ file = 't.csv' }}"), &utf16).unwrap().bodies.remove(0).motion;
     assert_eq!(motion.x, None);
@@ -113,6 +113,8 @@ fn a_table_of_poses_drives_the_axes_that_it_names() {
     assert!((motion.angle_deg.unwrap().table[2].y - (TAU - 3.1).to_degrees()).abs() < 1e-9);
     let empty = case_with(&format!("{EEL}motion = {{ file = 't.csv' }}"), b"time,y,angle\n0,0,\n1,1,\n");
     assert!(empty.unwrap_err().0.contains("column 3 is empty"));
+    let frames = case_with(&format!("{EEL}motion = {{ file = 't.csv' }}"), b"frame,y\n0,0\n1,1\n");
+    assert!(frames.unwrap_err().0.contains("counts frames"));
 }
 
 #[test]

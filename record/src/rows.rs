@@ -16,8 +16,12 @@ pub fn csv_text(text: &str) -> Cow<'_, str> {
     if formula { format!("'{text}").into() } else { text.into() }
 }
 
+/// The buffer is emptied after this many rows, before it can fill, so that a kill leaves only whole ones.
+const ROWS_AT_ONCE: usize = 128;
+
 pub struct RowWriter {
     csv: csv::Writer<File>,
+    written: usize,
 }
 
 impl RowWriter {
@@ -27,18 +31,24 @@ impl RowWriter {
         ensure!(file.metadata()?.len() >= length, "it is shorter than when the checkpoint was made");
         file.set_len(length)?;
         file.seek(SeekFrom::End(0))?;
-        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(file);
+        let mut csv =
+            csv::WriterBuilder::new().has_headers(false).buffer_capacity(ROWS_AT_ONCE << 10).from_writer(file);
         if length == 0 {
             csv.write_record(header.split(','))?;
         }
-        Ok(Self { csv })
+        Ok(Self { csv, written: 0 })
     }
 
     /// A `place` keeps ten figures, since it may be far from zero and barely moving. `values` keep the solver's f32.
     pub fn write(&mut self, time: f64, name: &str, place: &[f64], values: &[f64]) -> Result<()> {
         let place: Vec<String> = place.iter().map(|value| figures(*value, 10)).collect();
         let values: Vec<f32> = values.iter().map(|value| *value as f32 + 0.0).collect();
-        Ok(self.csv.serialize((time, csv_text(name), place, values))?)
+        self.csv.serialize((time, csv_text(name), place, values))?;
+        self.written += 1;
+        if self.written.is_multiple_of(ROWS_AT_ONCE) {
+            self.csv.flush()?;
+        }
+        Ok(())
     }
 
     /// Hands all rows to the system, and returns the file's length.

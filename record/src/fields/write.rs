@@ -107,7 +107,7 @@ impl FieldsWriter {
         for (name, dimensions) in FIELDS.into_iter().zip([2, 2, 3]) {
             growing::<f32>(file, name, &[ny, nx, 2][..dimensions], &[1, rows, nx, 2][..=dimensions], true)?;
         }
-        growing::<f64>(file, "time", &[], &[256], false)?;
+        growing::<f64>(file, "time", &[], &[1024], false)?;
         growing::<f64>(file, "origin", &[2], &[128, 2], false)?;
         let bodies = header.bodies.len();
         growing::<f32>(file, "outline_points", &[2], &[1024, 2], false)?;

@@ -100,7 +100,7 @@ impl Window {
         self.largest(&value) + self.largest(|row| -value(row))
     }
 
-    /// The period of a value that swings by more than `floor`, regularly, through two cycles or more.
+    /// The period of a value that swings by more than `floor`, regularly, through two cycles or more and most of the window.
     pub fn period(&self, value: impl Fn(&Row) -> f64, floor: f64) -> Option<f64> {
         let (mean, rms) = (self.mean(&value), self.rms(&value));
         // A rise counts only from well below the mean to well above it, so that ripples add none.
@@ -119,6 +119,7 @@ impl Window {
         let [first, _, .., last] = rises[..] else { return None };
         let period = (last - first) / (rises.len() - 1) as f64;
         let misses = rises.windows(2).filter(|pair| ((pair[1] - pair[0]) / period - 1.0).abs() > 0.25).count();
-        (rms > floor && 5 * misses < rises.len() - 1).then_some(period)
+        let lasting = last - first + 2.0 * period > 0.7 * self.duration();
+        (rms > floor && lasting && 5 * misses < rises.len() - 1).then_some(period)
     }
 }

@@ -15,8 +15,8 @@ use super::resources;
 use crate::recorder::warnings;
 use crate::{Job, Outcome};
 
-/// Larger grids are timed on an empty box of this many cells a side, which is already larger than a cache.
-const TIMED_SIDE: f64 = 1536.0;
+/// Larger grids are timed on an empty box of this many cells a side, which is larger than most caches.
+const TIMED_SIDE: f64 = 1024.0;
 const TIMING: Duration = Duration::from_millis(60);
 /// To store and draw one cell of one frame.
 const SECONDS_A_STORED_CELL: f64 = 40e-9;

@@ -13,6 +13,7 @@ use crate::{Existing, Job};
 /// The lattice, and its copy while a checkpoint is written.
 const BYTES_A_CELL: f64 = 88.0;
 const CHECKPOINT_BYTES_A_CELL: f64 = 44.0;
+const BYTES_A_BODY: f64 = 20e3;
 /// The program, the tables and the report.
 const BASE_MEMORY: f64 = 40e6;
 /// In a frame of a developed wake; still water takes far less.
@@ -23,7 +24,7 @@ const BASE_DISK: f64 = 5e6;
 
 impl Plan {
     pub fn memory(&self) -> f64 {
-        BASE_MEMORY + BYTES_A_CELL * self.cells()
+        BASE_MEMORY + BYTES_A_CELL * self.cells() + BYTES_A_BODY * self.case.bodies.len() as f64
     }
 
     pub fn frames(&self) -> f64 {

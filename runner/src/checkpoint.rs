@@ -18,8 +18,12 @@ pub const FILE: &str = "checkpoint.bin";
 pub fn write(folder: &Folder, kind: &str, version: u32, state: &impl Serialize) -> Result<()> {
     folder.stream(FILE, |file| {
         writeln!(file, "finwake {kind} {version}")?;
-        let mut summed = postcard::to_io(state, BufWriter::new(flate2::CrcWriter::new(&mut *file)))?;
+        let mut summed = BufWriter::new(flate2::CrcWriter::new(&mut *file));
+        let encoded = postcard::to_io(state, &mut summed).map(drop);
+        // postcard hides why a write failed, and writing again tells.
+        summed.write_all(if encoded.is_ok() { &[] } else { &[0] })?;
         summed.flush()?;
+        encoded?;
         let sum = summed.get_ref().crc().sum();
         drop(summed);
         Ok(file.write_all(&sum.to_le_bytes())?)

@@ -99,7 +99,7 @@ fn shape(frames: Surrounding) -> bool {
 // 1 for a point within the grid, and 0 for one beyond a side.
 fn presence(arm: vec2f) -> f32 {
     let offset = placed.fraction + arm;
-    return f32(all(here.periodic | ((offset >= vec2f(-placed.cell)) & (offset <= vec2f(batch.cells - placed.cell)))));
+    return f32(all(periodic | ((offset >= vec2f(-placed.cell)) & (offset <= vec2f(batch.cells - placed.cell)))));
 }
 
 fn is_solid(side: u32) -> bool {
@@ -113,7 +113,7 @@ fn check_exit() {
     for (var side = 0u; side < 4; side++) {
         let upper = (side & 1) == 1;
         let leading = select(select(low, high, upper), (low + high) / 2.0, is_solid(side));
-        let beyond = select((leading < vec2f()), (leading > vec2f(batch.cells)), upper) & !here.periodic;
+        let beyond = select((leading < vec2f()), (leading > vec2f(batch.cells)), upper) & !periodic;
         if select(beyond.x, beyond.y, side >= 2) {
             let nothing = vec3f();
             state = BodyState(

@@ -2,7 +2,7 @@
 // links that cross it, or five in a corner.
 
 fn link_count(cell: vec2i) -> u32 {
-    let on_side = vec2u(((cell == vec2i()) | (cell == batch.cells - 1)) & !here.periodic);
+    let on_side = vec2u(((cell == vec2i()) | (cell == batch.cells - 1)) & !periodic);
     return 3 * (on_side.x + on_side.y) - on_side.x * on_side.y;
 }
 
@@ -29,7 +29,8 @@ fn route_vector(link: Link, field: u32) -> vec2i {
 fn receive(populations: Populations, link: Link, source: f32) -> Populations {
     let rises = worlds[here.order].rises;
     let part = min(f32(here.step) * rises[route_number(link, 1)], 1.0);
-    let strength = part * part * part * fma(part, fma(part, 6.0, -15.0), 10.0);
+    // The smooth step, in a form that every kernel rounds alike.
+    let strength = part * fma(part * part, fma(part, fma(part, 6.0, -15.0), 10.0), batch.one - 1.0);
     let value = vec4(fma(link.gain, source, fma(strength, link.push, link.bias)));
     let direction = vec4(route_number(link, 0));
     return Populations(
@@ -46,14 +47,13 @@ fn receive_from_lattice(populations: Populations, link: Link, cell: vec2i) -> Po
 // What arrives at `cell` in this step.
 fn arriving(cell: vec2i) -> Populations {
     var populations = streamed(cell);
-    let count = link_count(cell);
-    if count > 0 {
+    if !is_inner(cell) && link_count(cell) > 0 {
         // Three are written out, so that their trips to memory overlap.
         let first = first_link(cell);
         populations = receive_from_lattice(populations, links[first], cell);
         populations = receive_from_lattice(populations, links[first + 1], cell);
         populations = receive_from_lattice(populations, links[first + 2], cell);
-        for (var link = 3u; link < count; link++) {
+        for (var link = 3u; link < link_count(cell); link++) {
             populations = receive_from_lattice(populations, links[first + link], cell);
         }
     }

@@ -13,7 +13,6 @@ struct Here {
     // Its place in `worlds`, and in the lasting buffers.
     order: u32,
     index: u32,
-    periodic: vec2<bool>,
     // The step at which this turn ends.
     step: u32,
     // The first values of the copies that this turn reads and writes.
@@ -22,6 +21,8 @@ struct Here {
 }
 
 var<private> here: Here;
+// Whether each of its axes is.
+var<private> periodic: vec2<bool>;
 
 // Vulkan leaves the remainder of a negative number undefined.
 fn modulo(value: vec2i, size: vec2i) -> vec2i {
@@ -35,7 +36,7 @@ fn wrap(cell: vec2i) -> vec2i {
     if contains(cell) {
         return cell;
     }
-    return select(cell, modulo(cell, batch.cells), here.periodic);
+    return select(cell, modulo(cell, batch.cells), periodic);
 }
 
 // For a cell at most one beyond the grid, along either axis, periodic or not.
@@ -45,6 +46,11 @@ fn wrap_once(cell: vec2i) -> vec2i {
 
 fn contains(cell: vec2i) -> bool {
     return all(vec2u(cell) < vec2u(batch.cells));
+}
+
+// Whether all its neighbours are within the grid.
+fn is_inner(cell: vec2i) -> bool {
+    return all(vec2u(cell - 1) < vec2u(batch.cells - 2));
 }
 
 fn copy_start(copy: u32) -> u32 {
@@ -117,7 +123,7 @@ fn move_window(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id
     }
     let returning = turn.stages == RETURN;
     if returning {
-        here = Here(here.order, here.index, here.periodic, here.step, here.destination, here.source);
+        here = Here(here.order, here.index, here.step, here.destination, here.source);
     }
     for (var x = i32(thread.x); x < batch.cells.x; x += i32(COLUMNS)) {
         let cell = vec2(x, y);

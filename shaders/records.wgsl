@@ -12,6 +12,8 @@ struct Batch {
     bodies: u32,
     points: u32,
     probes: u32,
+    // A 1 that no compiler can see through, which fixes the order of the arithmetic that it is part of.
+    one: f32,
 }
 
 // What changes from one dispatch to the next.

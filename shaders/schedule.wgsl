@@ -21,7 +21,7 @@ fn copy_at(order: u32, slot: u32) -> u32 {
 fn enter(order: u32, slot: u32) {
     here.order = order;
     here.index = worlds[order].index;
-    here.periodic = (vec2(worlds[order].periodic) & vec2(1u, 4u)) != vec2u();
+    periodic = (vec2(worlds[order].periodic) & vec2(1u, 4u)) != vec2u();
     here.step = worlds[order].step_at_slot_zero + slot;
     here.source = copy_start(copy_at(order, slot));
     here.destination = copy_start(1 - copy_at(order, slot));
@@ -60,7 +60,7 @@ fn is_reached(cell: vec2i) -> bool {
 // The block of a cell, counting on through periodic sides and stopping at the others.
 fn unwrapped_block(cell: vec2i) -> vec2i {
     let within = clamp(wrap(cell), vec2i(), batch.cells - 1);
-    return select(vec2i(), (cell - within) / batch.cells, here.periodic) * batch.blocks + within / vec2i(BLOCK);
+    return select(vec2i(), (cell - within) / batch.cells, periodic) * batch.blocks + within / vec2i(BLOCK);
 }
 
 // Lists the blocks that must take single steps for the sake of this team's body, in the round that has just begun.

@@ -36,7 +36,7 @@ fn inner_velocity(cell: vec2i) -> vec2f {
 // The fluid's velocity in this step, with half of the forces on the grid.
 fn interpolate(stencil: Stencil) -> vec2f {
     var velocity = vec2f();
-    if all(stencil.corner > vec2i()) && all(stencil.corner < batch.cells - 3) {
+    if is_inner(stencil.corner) && is_inner(stencil.corner + 2) {
         for (var row = 0; row < 3; row++) {
             let cell = stencil.corner + vec2(0, row);
             let three = mat3x2(inner_velocity(cell), inner_velocity(cell + vec2(1, 0)), inner_velocity(cell + vec2(2, 0)));
@@ -55,6 +55,7 @@ fn interpolate(stencil: Stencil) -> vec2f {
 }
 
 fn spread(stencil: Stencil, force: vec2f) {
+    var last_block = NONE;
     for (var number = 0u; number < 9; number++) {
         let within = vec2(number % 3, number / 3);
         let cell = wrap(stencil.corner + vec2i(within));
@@ -67,7 +68,10 @@ fn spread(stencil: Stencil, force: vec2f) {
             atomicAdd(&contested_deposits[index][1], words.y);
             atomicAdd(&contested_deposits[index][2], words.z);
             atomicAdd(&contested_deposits[index][3], words.w);
-            atomicStore(&contested_blocks[block_of(cell)].forced_until, here.step + 1);
+            if block_of(cell) != last_block {
+                last_block = block_of(cell);
+                atomicStore(&contested_blocks[last_block].forced_until, here.step + 1);
+            }
         }
     }
 }

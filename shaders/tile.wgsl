@@ -36,13 +36,13 @@ fn write_tile(slots: vec4u, values: vec4f) {
     tile[slots.w] = values.w;
 }
 
-fn arriving_in_tile(cell: vec2i, place: vec2i, level: i32) -> Populations {
+fn arriving_in_tile(cell: vec2i, crossing: u32, place: vec2i, level: i32) -> Populations {
     var populations = Populations(
         tile[tile_slot(0, vec2i(), place, level)],
         read_tile(tile_slots(1, 1, place, level)),
         read_tile(tile_slots(5, -1, place, level)),
     );
-    for (var number = 0u; number < link_count(cell); number++) {
+    for (var number = 0u; number < crossing; number++) {
         let link = links[first_link(cell) + number];
         let source = tile_slot(route_number(link, 2), route_vector(link, 5), place + route_vector(link, 3), level - 1);
         populations = receive(populations, link, tile[source]);
@@ -57,7 +57,7 @@ fn step_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id)
         return;
     }
     enter(group.z, slots.y);
-    here = Here(here.order, here.index, here.periodic, here.step - (slots.y - slots.x), here.destination, here.source);
+    here = Here(here.order, here.index, here.step - (slots.y - slots.x), here.destination, here.source);
     if all(group.xy == vec2u()) && all(thread.xy == vec2u()) {
         atomicStore(&worlds[here.order].listed_blocks, 0u);
     }
@@ -75,15 +75,20 @@ fn step_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id)
         let last_row = select(0, size.y - margin, x >= margin && x < size.x - margin);
         for (var y = margin + i32(thread.y); y < last_row; y += i32(ROWS)) {
             let place = vec2(x, y);
-            let cell = wrap(corner + place);
-            if !contains(cell) {
-                continue;
+            var cell = corner + place;
+            var crossing = 0u;
+            if !is_inner(cell) {
+                cell = wrap(cell);
+                if !contains(cell) {
+                    continue;
+                }
+                crossing = link_count(cell);
             }
             var arrived: Populations;
             if level == 0 {
                 arrived = arriving(cell);
             } else {
-                arrived = arriving_in_tile(cell, place, level);
+                arrived = arriving_in_tile(cell, crossing, place, level);
             }
             let collided = collide(arrived, acceleration, kept);
             let is_faster = bitcast<u32>(collided.speed_squared) > fastest;

@@ -86,8 +86,9 @@ fn why_missing(has_kernel_driver: bool, cards: usize, list: Option<&str>, shown:
         Some("" | "-1") => None,
         _ if has_kernel_driver && cards == 0 => Some(
             "this machine has an NVIDIA card, but no Vulkan driver for it was found. Install the Vulkan loader and \
-             NVIDIA's graphics libraries (on Ubuntu, libvulkan1 and libnvidia-gl-VERSION). Start a container with \
-             NVIDIA_DRIVER_CAPABILITIES=all. If nvidia_icd.json is in an unusual place, name it in VK_DRIVER_FILES"
+             NVIDIA's graphics libraries (on Ubuntu, libvulkan1, libegl1 and libnvidia-gl-VERSION). Start a container \
+             with NVIDIA_DRIVER_CAPABILITIES=all. If nvidia_icd.json is in an unusual place, name it in \
+             VK_DRIVER_FILES"
                 .into(),
         ),
         Some(list) if cards > 0 && shown == 0 => Some(format!(

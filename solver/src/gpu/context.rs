@@ -17,6 +17,8 @@ use crate::Error;
 const MOST_BYTES_IN_FLIGHT: usize = 64 << 20;
 /// Those of shaders/records.wgsl.
 const BINDINGS: u32 = 13;
+/// A large team's sums need most of this.
+const WORKGROUP_BYTES: u32 = 32 << 10;
 
 /// An entry point, and what its shaders are written for.
 type PipelineKey = (&'static str, Kernel, u32);
@@ -52,10 +54,16 @@ impl Results {
 
 impl Context {
     pub fn new(adapter: &wgpu::Adapter, name: String) -> Result<Self, Error> {
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let limits = adapter.limits();
+        if limits.max_storage_buffers_per_shader_stage < BINDINGS - 1 || limits.max_compute_workgroup_storage_size < WORKGROUP_BYTES {
+            let needs = format!("{} storage buffers and {} KiB of workgroup memory", BINDINGS - 1, WORKGROUP_BYTES >> 10);
+            return Err(Error::Device(format!("{name} is too small for the shaders, which need {needs}; use --device cpu")));
+        }
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: wgpu::Features::IMMEDIATES,
-            required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            required_limits: limits,
+            memory_hints: if is_software { wgpu::MemoryHints::MemoryUsage } else { wgpu::MemoryHints::Performance },
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request)
@@ -87,7 +95,6 @@ impl Context {
             bind_group_layouts: &[Some(&bindings)],
             immediate_size: size_of::<Turn>() as u32,
         });
-        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let memory = super::adapter::memory(adapter);
         let (pipelines, bytes_in_flight) = Default::default();
         let context =

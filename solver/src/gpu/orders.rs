@@ -26,7 +26,9 @@ pub struct Leg {
     pub bodies: Vec<Body>,
     pub probes: Vec<Probe>,
     pub keyframes: Vec<Keyframe>,
-    pub shapes: Vec<f32>,
+    /// The keyframes' points, and the number of values in them all.
+    pub shapes: Vec<Arc<[f32]>>,
+    pub shape_values: usize,
     pub passes: u32,
     /// Whether any world has bodies that can touch each other.
     pub has_contacts: bool,
@@ -140,8 +142,9 @@ impl Leg {
             self.bodies.push(Body { given, state: (*state).into(), ..Body::default() });
             first_point += given.points;
             for run in runs(keyframes) {
-                let (points, first_value) = (&run[0].points, self.shapes.len() as u32);
-                self.shapes.extend_from_slice(points);
+                let (points, first_value) = (&run[0].points, self.shape_values as u32);
+                self.shapes.push(points.clone());
+                self.shape_values += points.len();
                 self.keyframes.extend(run.iter().map(
                     |&motion::Keyframe { velocity, acceleration, jet_flow, .. }| Keyframe {
                         velocity,

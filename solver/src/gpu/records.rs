@@ -30,7 +30,7 @@ macro_rules! records {
 pub type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
 
 records! {
-    Batch { cells: IVec2, blocks: IVec2, stride: u32, copies: u32, bodies: u32, points: u32, probes: u32, _0: u32 }
+    Batch { cells: IVec2, blocks: IVec2, stride: u32, copies: u32, bodies: u32, points: u32, probes: u32, one: f32 }
     Turn { slot: u32, depth: u32, stages: u32 }
     World {
         kept: Vec3, index: u32,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice};
 use glam::{IVec2, UVec2, Vec2};
-use wgpu::{BindGroup, Buffer, BufferUsages};
+use wgpu::{BindGroup, Buffer, BufferSize, BufferUsages};
 
 use super::edges::{LINKS_A_CELL, Rim};
 use super::orders::Leg;
@@ -79,7 +79,7 @@ impl Sizes {
             bodies: bodies as u32,
             points: points as u32,
             probes: scene.probes.len() as u32,
-            ..Batch::default()
+            one: 1.0,
         };
         let most_points = scene.bodies.iter().map(|body| body.points).max().unwrap_or(0);
         Self { batch, markers, most_points, parts: parts.map(|bytes| bytes as u64) }
@@ -243,15 +243,20 @@ impl Shard {
     }
 
     pub fn upload(&mut self, context: &Context, leg: &Leg) -> Result<(), Error> {
-        for (buffer, bytes) in
-            self.tracks.iter_mut().zip([cast_slice::<_, u8>(&leg.keyframes), cast_slice(&leg.shapes)])
-        {
-            if buffer.size() < bytes.len() as u64 {
-                let room = (bytes.len() as u64 * 3 / 2).min(context.largest_binding() & !15);
-                *buffer = context.storage(room).ok_or_else(|| context.out_of_memory())?;
-                self.bindings = None;
-            }
-            context.write(buffer, 0, bytes);
+        let sizes = [size_of_val(&leg.keyframes[..]), leg.shape_values * size_of::<f32>()].map(|bytes| bytes as u64);
+        for (buffer, bytes) in self.tracks.iter_mut().zip(sizes).filter(|(buffer, bytes)| buffer.size() < *bytes) {
+            let room = (bytes * 3 / 2).min(context.largest_binding() & !15).max(bytes);
+            *buffer = context.storage(room).ok_or_else(|| context.out_of_memory())?;
+            self.bindings = None;
+        }
+        context.write(&self.tracks[0], 0, &leg.keyframes);
+        // These are most of what an advance sends, so they are gathered straight into the transfer's memory.
+        if let Some(bytes) = BufferSize::new(sizes[1]) {
+            let mut transfer = context.queue.write_buffer_with(&self.tracks[1], 0, bytes).ok_or_else(|| context.out_of_memory())?;
+            leg.shapes.iter().map(|shape| cast_slice::<_, u8>(shape)).fold(0, |start, shape| {
+                transfer.slice(start..start + shape.len()).copy_from_slice(shape);
+                start + shape.len()
+            });
         }
         self.write(context, Part::Worlds, 0, 0, &leg.worlds);
         self.write(context, Part::Bodies, 0, 0, &leg.bodies);

@@ -42,7 +42,8 @@ fn points_start(first_point: u32) -> u32 {
 // Moves the pivot through this step, and sets the prescribed velocities at its end.
 fn travel(frames: Surrounding) {
     let interval = f32(given.interval);
-    let prescribed = mat4x3(frames.before.velocity, frames.before.acceleration, frames.after.velocity, frames.after.acceleration);
+    let before = frames.before;
+    let prescribed = mat4x3(before.velocity, before.acceleration, frames.after.velocity, frames.after.acceleration);
     let moved = given.free * state.velocity + prescribed * hermite(frames.part - 0.5 / interval, interval);
     state.pose = shifted(state.pose, moved);
     state.velocity = given.free * state.velocity + prescribed * hermite(frames.part, interval);
@@ -68,7 +69,8 @@ fn shape(frames: Surrounding) -> bool {
     var too_fast = 0.0;
     for (var point = lane; point < given.points; point += TEAM) {
         let start = planes(frames.before, 0, point);
-        let cubic = mat3x2(planes(frames.before, 2, point), planes(frames.after, 0, point) - start, planes(frames.after, 2, point));
+        let change = planes(frames.after, 0, point) - start;
+        let cubic = mat3x2(planes(frames.before, 2, point), change, planes(frames.after, 2, point));
         let arm = rotated(start + cubic * value, rotation);
         let bending = rotated(cubic * slope, rotation);
         let index = points_start(given.first_point) + point;

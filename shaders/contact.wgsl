@@ -16,13 +16,17 @@ struct Meeting {
     arm: vec2f,
 }
 
+// Where padding is taken to be.
+const FAR = 2.0 * CONTACT_REACH;
+
 const NO_MEETING = Meeting(HUGE, 0.0, vec2f(), vec2f());
 
 fn meet(sums: Meeting, arm: vec2f, apart: vec2f) -> Meeting {
     let squared = dot(apart, apart);
     let closeness = max(1.0 - squared * (1.0 / (CONTACT_REACH * CONTACT_REACH)), 0.0);
     let weight = closeness * closeness * closeness;
-    return Meeting(min(sums.nearest_squared, squared), sums.weight + weight, sums.apart + apart * weight, sums.arm + arm * weight);
+    let nearest = min(sums.nearest_squared, squared);
+    return Meeting(nearest, sums.weight + weight, sums.apart + apart * weight, sums.arm + arm * weight);
 }
 
 // There is none unless the depth is positive.
@@ -93,6 +97,11 @@ fn body_index(body: u32) -> u32 {
     return here.order * batch.bodies + body;
 }
 
+// The places of two bodies in `bodies`, the lower first.
+fn pair_of(body: u32, other: u32) -> vec2u {
+    return vec2(body_index(min(body, other)), body_index(max(body, other)));
+}
+
 // The body that holds the bucket of the bin at `offset` from this body's.
 fn bucket_holder(offset: vec2i) -> u32 {
     let middle = placed.cell + vec2i(floor((placed.low + placed.high) / 2.0));
@@ -131,8 +140,9 @@ fn next_neighbour(body: u32, first: u32, range: f32) -> u32 {
         while entry >> 16 == entry_stamp() {
             let other = entry & 0xffff;
             let either_moves = (given.moves | bodies[body_index(other)].given.moves) != 0;
+            let pair = pair_of(body, other);
             if other >= first && other < found && other != body && either_moves
-                && are_near(bodies[body_index(min(body, other))].placed, bodies[body_index(max(body, other))].placed, range) {
+                && are_near(bodies[pair.x].placed, bodies[pair.y].placed, range) {
                 found = other;
             }
             entry = bodies[body_index(other)].placed.next_in_bin;
@@ -172,9 +182,6 @@ fn between(first: u32, second: u32, is_first: bool, range: f32) {
     }
 }
 
-// Where padding is taken to be.
-const FAR = 2.0 * CONTACT_REACH;
-
 // Neighbours are taken in the order of their numbers, whatever the order in which they entered their bins.
 fn with_bodies(body: u32) {
     let range = CONTACT_RANGE + RETRACTION;
@@ -184,7 +191,8 @@ fn with_bodies(body: u32) {
         if other == batch.bodies {
             break;
         }
-        between(body_index(min(body, other)), body_index(max(body, other)), body < other, range);
+        let pair = pair_of(body, other);
+        between(pair.x, pair.y, body < other, range);
         first = other + 1;
     }
 }

@@ -87,7 +87,8 @@ fn solve(matrix: mat3x3f, known: vec3f) -> vec3f {
 // that the deformation gives the fluid.
 fn balance(inertia: mat3x3f, bending: vec3f, fluid: vec3f, held: vec4f, response: mat3x4f) -> f32 {
     if any(given.free != vec3f()) {
-        let applied = inertia * vec3(given.weight, 0.0) + carried.contact - given.spring * offset_from(state.pose, given.home);
+        let weight = inertia * vec3(given.weight, 0.0);
+        let applied = weight + carried.contact - given.spring * offset_from(state.pose, given.home);
         let known = carried.momentum + applied + fluid - carried.enclosed - held.xyz / 2.0 - given.density * bending;
         let matrix = given.density * inertia + 0.5 * mat3x3(response[0].xyz, response[1].xyz, response[2].xyz)
             + diagonal_matrix(given.damper);

@@ -82,11 +82,19 @@ fn sent(direction: u32, cell: vec2i) -> f32 {
 
 // What each direction brings from the cell at `behind` or `ahead` along each axis that it moves on.
 fn gather(behind: vec2i, cell: vec2i, ahead: vec2i) -> Populations {
-    return Populations(
-        sent(0, cell),
-        vec4(sent(1, vec2(behind.x, cell.y)), sent(2, vec2(cell.x, behind.y)), sent(3, behind), sent(4, vec2(ahead.x, behind.y))),
-        vec4(sent(5, vec2(ahead.x, cell.y)), sent(6, vec2(cell.x, ahead.y)), sent(7, ahead), sent(8, vec2(behind.x, ahead.y))),
+    let forward = vec4(
+        sent(1, vec2(behind.x, cell.y)),
+        sent(2, vec2(cell.x, behind.y)),
+        sent(3, behind),
+        sent(4, vec2(ahead.x, behind.y)),
     );
+    let backward = vec4(
+        sent(5, vec2(ahead.x, cell.y)),
+        sent(6, vec2(cell.x, ahead.y)),
+        sent(7, ahead),
+        sent(8, vec2(behind.x, ahead.y)),
+    );
+    return Populations(sent(0, cell), forward, backward);
 }
 
 // What would arrive at `cell` if every side were periodic.

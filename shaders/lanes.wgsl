@@ -1,5 +1,5 @@
-// A team is a workgroup of TEAM threads that serves one body or one world. Its threads share out the points, and each does the
-// arithmetic of the whole for itself, so they all take the same branches. Sums have one order on every device.
+// A team is a workgroup of TEAM threads that serves one body or one world. Its threads share out the points, and each
+// does the arithmetic of the whole for itself, so they all take the same branches. Sums have one order on every device.
 
 const TERMS = 7u;
 const PARTS = 8u;

@@ -13,7 +13,8 @@ fn round_slots(order: u32) -> vec2u {
 
 // The copy that holds a world once it has finished the rounds that began before `slot`.
 fn copy_at(order: u32, slot: u32) -> u32 {
-    let rounds = ((slot + turn.depth - 1) >> firstTrailingBit(turn.depth)) - (worlds[order].start >> firstTrailingBit(turn.depth));
+    let bits = firstTrailingBit(turn.depth);
+    let rounds = ((slot + turn.depth - 1) >> bits) - (worlds[order].start >> bits);
     return (worlds[order].copy_at_start + rounds) & 1;
 }
 

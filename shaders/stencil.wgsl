@@ -38,8 +38,9 @@ fn interpolate(stencil: Stencil) -> vec2f {
     var velocity = vec2f();
     if is_inner(stencil.corner) && is_inner(stencil.corner + 2) {
         for (var row = 0; row < 3; row++) {
-            let cell = stencil.corner + vec2(0, row);
-            let three = mat3x2(inner_velocity(cell), inner_velocity(cell + vec2(1, 0)), inner_velocity(cell + vec2(2, 0)));
+            let cell = stencil.corner + vec2(1, row);
+            let right = vec2(1, 0);
+            let three = mat3x2(inner_velocity(cell - right), inner_velocity(cell), inner_velocity(cell + right));
             velocity += stencil.up[row] * (three * stencil.across);
         }
         return velocity;

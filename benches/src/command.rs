@@ -67,7 +67,7 @@ pub fn bench(job: &Job, request: &Request) -> Result<Outcome> {
         runs.iter().flat_map(|run| variants.iter().map(move |device| (run, device)))
     {
         progress.set(rows.len() as u64, || (*name).into());
-        let mut stepper = Stepper::new(case, worlds, device).map_err(|error| BadInput(error.to_string()))?;
+        let mut stepper = Stepper::new(case, worlds, device)?;
         let timing = stepper.measure(device, request.duration, &job.stop)?;
         let kernel = device.latest_kernel().map(|kernel| kernel.to_string());
         rows.push(Row { name: (*name).into(), timing, ratio_to_limit: timing.mlups / limit, kernel });

@@ -3,10 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use finwake_runner::Stop;
+use finwake_input::BadInput;
+use finwake_record::bytes;
+use finwake_runner::{Stop, available_memory};
 use finwake_solver::{Case, Device, Simulation};
 use serde::Serialize;
 
+const CPU_BYTES_A_CELL: f64 = 44.0;
 /// Bursts are whole multiples of the steps that the CPU takes in one trip through memory.
 const FEWEST_STEPS: u64 = 16;
 /// The peers are timed in bursts of this length too.
@@ -35,12 +38,20 @@ pub struct Timing {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(case: &'a Case, worlds: usize, device: &Device) -> Result<Self, finwake_solver::Error> {
-        Ok(Self { case, simulation: Simulation::new(case, worlds, device)? })
+    pub fn new(case: &'a Case, worlds: usize, device: &Device) -> Result<Self, BadInput> {
+        let [nx, ny] = (case.domain.size / case.domain.cell).round().to_array();
+        let (needed, free) = (CPU_BYTES_A_CELL * nx * ny * worlds as f64, available_memory());
+        if device.kernels().is_empty() && needed > free {
+            let (needed, free) = (bytes(needed), bytes(free));
+            let remedy = "use a smaller --cells or --envs";
+            return Err(BadInput(format!("this needs {needed} of memory, and {free} is free; {remedy}")));
+        }
+        let simulation = Simulation::new(case, worlds, device).map_err(|error| BadInput(error.to_string()))?;
+        Ok(Self { case, simulation })
     }
 
     /// The cell updates in one step of all worlds.
-    pub fn cells(&self) -> u64 {
+    fn cells(&self) -> u64 {
         (self.simulation.worlds() * self.simulation.scales().cells.iter().product::<usize>()) as u64
     }
 
@@ -91,5 +102,33 @@ impl<'a> Stepper<'a> {
             steps: steps * bursts.len() as u64,
             seconds: total.as_secs_f64(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use finwake_runner::Job;
+    use finwake_solver::DeviceChoice;
+
+    use super::*;
+    use crate::{Cells, workload};
+
+    #[test]
+    fn the_rate_counts_every_world_and_the_case_restarts_at_its_end() {
+        let job = Job { overrides: vec!["time.end=50".into()], ..Job::default() };
+        let case = workload(&job, "fluid", Some(Cells([40, 30]))).unwrap();
+        let device = Device::open(DeviceChoice::Cpu).unwrap();
+        let mut stepper = Stepper::new(&case, 3, &device).unwrap();
+        stepper.time(120).unwrap();
+        assert_eq!(stepper.simulation.steps(2), 20);
+        let Timing { mlups, steps, seconds, .. } = stepper.measure(&device, 3 * BURST, &Stop::default()).unwrap();
+        assert!((mlups * 1e6 * seconds / (3 * 40 * 30 * steps) as f64 - 1.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_batch_too_large_for_memory_is_refused() {
+        let case = workload(&Job::default(), "fluid", Some(Cells([60_000, 60_000]))).unwrap();
+        let refusal = Stepper::new(&case, 60_000, &Device::open(DeviceChoice::Cpu).unwrap()).err().unwrap();
+        assert!(refusal.0.contains("--cells"), "{refusal}");
     }
 }

@@ -54,3 +54,30 @@ pub fn workload(job: &Job, name: &str, cells: Option<Cells>) -> Result<Case> {
     case.check().map_err(|error| document.error(&error.key, format!("on {nx} x {ny} cells, {}", error.message)))?;
     Ok(case)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_workload_fits_odd_tall_tiny_and_large_grids_at_its_own_mach_number() {
+        for name in NAMES {
+            let usual = workload(&Job::default(), name, None).unwrap().check().unwrap();
+            for text in ["333x127", "64x4000", "4000x64", "64x64", "4000X4000"] {
+                let cells: Cells = text.parse().unwrap();
+                let scales = workload(&Job::default(), name, Some(cells)).unwrap().check().unwrap();
+                assert_eq!(scales.cells, cells.0.map(|count| count as usize), "{name}");
+                assert!(scales.mach <= 1.01 * usual.mach, "{name} on {text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_grid_that_is_misspelt_or_too_small_is_refused() {
+        ["500", "0x5", "5x-1", "5x5x5", "1e3x4"]
+            .iter()
+            .for_each(|text| assert!(text.parse::<Cells>().is_err(), "{text}"));
+        let error = workload(&Job::default(), "street", Some(Cells([5, 5]))).unwrap_err();
+        assert!(error.is::<finwake_input::BadInput>() && error.to_string().contains("on 5 x 5 cells"), "{error}");
+    }
+}

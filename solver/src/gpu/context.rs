@@ -56,9 +56,14 @@ impl Context {
     pub fn new(adapter: &wgpu::Adapter, name: String) -> Result<Self, Error> {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let limits = adapter.limits();
-        if limits.max_storage_buffers_per_shader_stage < BINDINGS - 1 || limits.max_compute_workgroup_storage_size < WORKGROUP_BYTES {
-            let needs = format!("{} storage buffers and {} KiB of workgroup memory", BINDINGS - 1, WORKGROUP_BYTES >> 10);
-            return Err(Error::Device(format!("{name} is too small for the shaders, which need {needs}; use --device cpu")));
+        if limits.max_storage_buffers_per_shader_stage < BINDINGS - 1
+            || limits.max_compute_workgroup_storage_size < WORKGROUP_BYTES
+        {
+            let needs =
+                format!("{} storage buffers and {} KiB of workgroup memory", BINDINGS - 1, WORKGROUP_BYTES >> 10);
+            return Err(Error::Device(format!(
+                "{name} is too small for the shaders, which need {needs}; use --device cpu"
+            )));
         }
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: wgpu::Features::IMMEDIATES,

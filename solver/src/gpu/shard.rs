@@ -252,7 +252,8 @@ impl Shard {
         context.write(&self.tracks[0], 0, &leg.keyframes);
         // These are most of what an advance sends, so they are gathered straight into the transfer's memory.
         if let Some(bytes) = BufferSize::new(sizes[1]) {
-            let mut transfer = context.queue.write_buffer_with(&self.tracks[1], 0, bytes).ok_or_else(|| context.out_of_memory())?;
+            let mut transfer =
+                context.queue.write_buffer_with(&self.tracks[1], 0, bytes).ok_or_else(|| context.out_of_memory())?;
             leg.shapes.iter().map(|shape| cast_slice::<_, u8>(shape)).fold(0, |start, shape| {
                 transfer.slice(start..start + shape.len()).copy_from_slice(shape);
                 start + shape.len()

@@ -10,13 +10,18 @@ const TILE_CELLS = TILE_COLUMNS * TILE_ROWS;
 
 var<workgroup> tile: array<f32, 9 * TILE_CELLS>;
 
+// Places in a tile are numbered row by row. This is how far a move by `vector` takes one.
+fn tile_offset(vector: vec2i) -> i32 {
+    return vector.x + vector.y * i32(TILE_COLUMNS);
+}
+
 // For what leaves `place` in `direction`, which is `vector`, in the round's step number `level`.
-fn tile_slot(direction: u32, vector: vec2i, place: vec2i, level: i32) -> u32 {
-    return direction * TILE_CELLS + u32(dot(place - level * vector, vec2(1, i32(TILE_COLUMNS))));
+fn tile_slot(direction: u32, vector: vec2i, place: i32, level: i32) -> u32 {
+    return direction * TILE_CELLS + u32(place - level * tile_offset(vector));
 }
 
 // Those of directions 1 to 4, or with a `sense` of -1 those of their opposites.
-fn tile_slots(first: u32, sense: i32, place: vec2i, level: i32) -> vec4u {
+fn tile_slots(first: u32, sense: i32, place: i32, level: i32) -> vec4u {
     return vec4(
         tile_slot(first, sense * DIRECTIONS[1], place, level),
         tile_slot(first + 1, sense * DIRECTIONS[2], place, level),
@@ -36,7 +41,8 @@ fn write_tile(slots: vec4u, values: vec4f) {
     tile[slots.w] = values.w;
 }
 
-fn arriving_in_tile(cell: vec2i, crossing: u32, place: vec2i, level: i32) -> Populations {
+// `crossing` is the number of the cell's links that cross a side.
+fn arriving_in_tile(cell: vec2i, crossing: u32, place: i32, level: i32) -> Populations {
     var populations = Populations(
         tile[tile_slot(0, vec2i(), place, level)],
         read_tile(tile_slots(1, 1, place, level)),
@@ -44,7 +50,8 @@ fn arriving_in_tile(cell: vec2i, crossing: u32, place: vec2i, level: i32) -> Pop
     );
     for (var number = 0u; number < crossing; number++) {
         let link = links[first_link(cell) + number];
-        let source = tile_slot(route_number(link, 2), route_vector(link, 5), place + route_vector(link, 3), level - 1);
+        let sender = place + tile_offset(route_vector(link, 3));
+        let source = tile_slot(route_number(link, 2), route_vector(link, 5), sender, level - 1);
         populations = receive(populations, link, tile[source]);
     }
     return populations;
@@ -74,8 +81,9 @@ fn step_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id)
         let x = i32(thread.x);
         let last_row = select(0, size.y - margin, x >= margin && x < size.x - margin);
         for (var y = margin + i32(thread.y); y < last_row; y += i32(ROWS)) {
-            let place = vec2(x, y);
-            var cell = corner + place;
+            let within = vec2(x, y);
+            let place = tile_offset(within);
+            var cell = corner + within;
             var crossing = 0u;
             if !is_inner(cell) {
                 cell = wrap(cell);
@@ -99,7 +107,7 @@ fn step_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id)
                 write_tile(tile_slots(5, -1, place, level), collided.leaving.backward);
             }
             if is_last || is_faster {
-                let is_own = all(place >= vec2(overlap)) && all(place < size - overlap) && contains(corner + place);
+                let is_own = all(within >= vec2(overlap)) && all(within < size - overlap) && contains(corner + within);
                 if is_own && !is_reached(cell) {
                     if is_last {
                         store(cell, collided.leaving);

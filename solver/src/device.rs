@@ -4,11 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, Mutex, Once};
 
-use crate::Error;
 use crate::backend::Backend;
 use crate::gpu::{Adapters, Allowance, Context, Gpu, Kernel, choose_kernel};
 use crate::motion::Track;
 use crate::scene::Scene;
+use crate::world::World;
+use crate::{Case, Error};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeviceChoice {
@@ -69,11 +70,11 @@ impl Device {
         static WARNING: Once = Once::new();
         let context = match choice {
             DeviceChoice::Cpu => None,
-            DeviceChoice::Auto => open_gpu(DeviceChoice::Gpu(0), Adapters::hardware_only).unwrap_or_else(|error| {
-                WARNING.call_once(|| eprintln!("warning: using the CPU: {error}"));
-                None
+            DeviceChoice::Auto => Adapters::hardware_only().and_then(|adapters| {
+                let warn = |error: &Error| WARNING.call_once(|| eprintln!("warning: using the CPU: {error}"));
+                open_gpu(DeviceChoice::Gpu(0), adapters).inspect_err(warn).ok()?
             }),
-            _ => Some(open_gpu(choice, Adapters::all)?.ok_or_else(|| absence(choice))?),
+            _ => Some(open_gpu(choice, Adapters::all())?.ok_or_else(|| absence(choice))?),
         };
         Ok(Self(context.map(|context| GpuDevice {
             // On a software driver a timing would take longer than the tests that the driver is for.
@@ -86,9 +87,9 @@ impl Device {
     /// Every device, with its name.
     pub fn available() -> Vec<(DeviceChoice, String)> {
         let Adapters { hardware, software, .. } = Adapters::all();
-        let hardware = hardware.into_iter().enumerate().map(|(number, adapter)| (DeviceChoice::Gpu(number), adapter));
-        let gpus = hardware.chain(software.map(|adapter| (DeviceChoice::SoftwareGpu, adapter)));
-        let named = gpus.map(|(choice, adapter)| (choice, gpu_name(choice, &adapter)));
+        let hardware = hardware.iter().enumerate().map(|(number, adapter)| (DeviceChoice::Gpu(number), adapter));
+        let gpus = hardware.chain(software.iter().map(|adapter| (DeviceChoice::SoftwareGpu, adapter)));
+        let named = gpus.map(|(choice, adapter)| (choice, gpu_name(choice, adapter)));
         [(DeviceChoice::Cpu, crate::cpu::name())].into_iter().chain(named).collect()
     }
 
@@ -98,6 +99,12 @@ impl Device {
 
     pub fn is_hardware_gpu(&self) -> bool {
         self.0.as_ref().is_some_and(|gpu| !gpu.allowance.context.is_software)
+    }
+
+    /// Refuses a batch that is too large for a GPU, as starting it would, but takes none of its memory.
+    pub fn holds(&self, case: &Case, worlds: usize) -> Result<(), Error> {
+        let Some(gpu) = &self.0 else { return Ok(()) };
+        gpu.allowance.holds(&World::new(case, case.check()?, &[]).scene, worlds.max(1))
     }
 
     /// A GPU's copy bandwidth, in bytes read and written each second.
@@ -150,19 +157,21 @@ fn gpu_name(choice: DeviceChoice, adapter: &wgpu::Adapter) -> String {
 }
 
 /// It is an error if a card is there but cannot be used.
-fn open_gpu(choice: DeviceChoice, find: fn() -> Adapters) -> Result<Option<Arc<Context>>, Error> {
+fn open_gpu(choice: DeviceChoice, adapters: &Adapters) -> Result<Option<Arc<Context>>, Error> {
     let mut open = OPEN_GPUS.lock().expect("opening a GPU does not panic");
     if let Some((_, context)) = open.iter().find(|(known, _)| *known == choice) {
         return Ok(Some(context.clone()));
     }
-    let Adapters { hardware, software, missing } = find();
+    let Adapters { hardware, software, missing } = adapters;
     let adapter = match (choice, missing) {
-        (DeviceChoice::Gpu(number), Some(cause)) if number >= hardware.len() => return Err(Error::Device(cause)),
-        (DeviceChoice::Gpu(number), _) => hardware.into_iter().nth(number),
-        _ => software,
+        (DeviceChoice::Gpu(number), Some(cause)) if number >= hardware.len() => {
+            return Err(Error::Device(cause.clone()));
+        }
+        (DeviceChoice::Gpu(number), _) => hardware.get(number),
+        _ => software.as_ref(),
     };
     let Some(adapter) = adapter else { return Ok(None) };
-    let context = Arc::new(Context::new(&adapter, gpu_name(choice, &adapter))?);
+    let context = Arc::new(Context::new(adapter, gpu_name(choice, adapter))?);
     open.push((choice, context.clone()));
     Ok(Some(context))
 }

@@ -90,6 +90,7 @@ fn freedom(body: &Body) -> String {
 
 /// Times a few steps, and writes nothing.
 fn seconds_an_update(plan: &Plan, device: &Device) -> Result<f64, finwake_solver::Error> {
+    device.holds(&plan.case, 1)?;
     let mut case = plan.case.clone();
     if plan.cells() > TIMED_SIDE * TIMED_SIDE {
         case = Case { bodies: Vec::new(), probes: Vec::new(), initial: None, ..case };

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use wgpu::{Adapter, AdapterInfo, Backends, DeviceType};
 
 const NVIDIA: u32 = 0x10de;
 
-#[derive(Default)]
 pub struct Adapters {
     /// In the order of their numbers: discrete cards first.
     pub hardware: Vec<Adapter>,
@@ -17,13 +17,19 @@ pub struct Adapters {
 }
 
 impl Adapters {
-    /// Loads no driver on a machine that plainly has no GPU, as loading one can take a tenth of a second.
-    pub fn hardware_only() -> Self {
+    /// None on a machine that plainly has no GPU, where loading a software driver would only delay the start.
+    pub fn hardware_only() -> Option<&'static Self> {
         let has_node = ["/dev/nvidiactl", "/dev/dri", "/dev/dxg"].iter().any(|node| Path::new(node).exists());
-        if has_node || !cfg!(target_os = "linux") { Self::all() } else { Self::default() }
+        (has_node || !cfg!(target_os = "linux")).then(Self::all)
     }
 
-    pub fn all() -> Self {
+    /// The drivers are loaded once, and stay loaded.
+    pub fn all() -> &'static Self {
+        static FOUND: OnceLock<Adapters> = OnceLock::new();
+        FOUND.get_or_init(Self::find)
+    }
+
+    fn find() -> Self {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(Backends::all()));
         let described = found.into_iter().map(|adapter| (adapter.get_info(), adapter));

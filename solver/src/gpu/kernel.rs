@@ -34,7 +34,7 @@ impl Kernel {
             tile_rows: tile_rows.min(most_rows),
         };
         // Taller tiles overlap less, and shorter ones let more workgroups share a multiprocessor.
-        let all = [Self::PLAIN, Self::single(256, 2), tiled(4, 24, 8), tiled(4, 42, 14), tiled(8, 42, 14)];
+        let all = [Self::PLAIN, Self::single(256, 2), tiled(4, 24, 8), tiled(4, 42, 7), tiled(4, 42, 14)];
         all.into_iter()
             .filter(|kernel| kernel.threads.element_product() <= limits.max_compute_invocations_per_workgroup)
             .collect()

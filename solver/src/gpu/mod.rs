@@ -1,6 +1,7 @@
 //! The GPU back end: the whole step in WGSL, with all worlds in each dispatch and one small read-back an advance.
 
 mod adapter;
+mod allowance;
 mod bandwidth;
 mod context;
 mod edges;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use adapter::Adapters;
+pub use allowance::Allowance;
 pub use context::Context;
 pub use kernel::Kernel;
 pub use trial::choose_kernel;
@@ -31,14 +33,6 @@ use shard::{Shard, Sizes};
 const SECONDS_A_SUBMISSION: f64 = 1.0;
 /// In cell updates a second: that of a slow GPU, until an advance has been timed.
 const FIRST_PACE: f64 = 2e8;
-
-/// A GPU as a simulation may use it.
-#[derive(Clone, Debug)]
-pub struct Allowance {
-    pub context: Arc<Context>,
-    /// In bytes.
-    pub largest_binding: u64,
-}
 
 pub struct Gpu {
     context: Arc<Context>,
@@ -57,34 +51,13 @@ impl Gpu {
     pub fn new(allowance: &Allowance, scene: &Scene, worlds: usize, kernel: Kernel) -> Result<Self, Error> {
         let Allowance { context, largest_binding } = allowance.clone();
         let sizes = Sizes::new(scene, kernel);
-        let too_large = |cause: String| {
-            let [nx, ny] = scene.edges.cells.to_array();
-            let batch = if worlds == 1 { "a world".into() } else { format!("{worlds} worlds") };
-            let fewer = if worlds == 1 { "" } else { ", fewer worlds" };
-            Error::Device(format!(
-                "{} cannot hold {batch} of {nx} x {ny} cells: {cause}. Use larger cells{fewer} or --device cpu",
-                context.name
-            ))
-        };
-        let megabytes = |bytes: u64| bytes.div_ceil(1_000_000);
-        let fitting = (largest_binding / sizes.largest_part()) as usize;
-        if fitting == 0 {
-            let [needed, limit] = [sizes.largest_part(), largest_binding].map(megabytes);
-            return Err(too_large(format!("a world needs a buffer of {needed} MB, and the limit is {limit} MB")));
-        }
-        // A driver that shares the host's memory grants more than there is, and the process is then killed.
-        let total = sizes.total() * worlds as u64;
-        if let Some(memory) = context.memory.filter(|memory| total > memory / 10 * 9) {
-            let [total, memory] = [total, memory].map(megabytes);
-            return Err(too_large(format!("that takes {total} MB, and it can spare nine tenths of {memory} MB")));
-        }
-        let worlds_a_shard = worlds.div_ceil(worlds.div_ceil(fitting.min(context.most_workgroups())));
+        let worlds_a_shard = allowance.worlds_a_shard(&sizes, worlds)?;
         let shard = |first: usize| Shard::new(&context, &sizes, worlds_a_shard.min(worlds - first));
         let shards = (0..worlds)
             .step_by(worlds_a_shard)
             .map(shard)
             .collect::<Option<_>>()
-            .ok_or_else(|| too_large(format!("that takes {} MB, which it does not have free", megabytes(total))))?;
+            .ok_or_else(|| allowance.lack_of_memory(&sizes, worlds))?;
         let rims = edges::Rims::default();
         Ok(Self { context, sizes, kernel, shards, worlds_a_shard, largest_binding, pace: FIRST_PACE, rims })
     }

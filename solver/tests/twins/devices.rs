@@ -3,7 +3,7 @@
 use finwake_solver::{Device, DeviceChoice, Error, Simulation};
 
 use crate::cases::{case, channel, swimmer};
-use crate::compare::{bytes, gpu, gpu_taking, run};
+use crate::compare::{bytes, gpu, run};
 
 fn message(error: Option<Error>) -> String {
     let Some(Error::Device(message)) = error else { panic!("{error:?} is not about the device") };
@@ -30,6 +30,8 @@ fn a_missing_gpu_is_refused_with_the_devices_that_there_are() {
 fn what_the_device_cannot_hold_is_refused_and_leaves_it_usable() {
     let huge = message(Simulation::new(&case([30_000, 30_000], "", ""), 1, &gpu()).err());
     assert!(huge.contains("30000 x 30000") && huge.contains("--device cpu"), "{huge}");
+    assert_eq!(message(gpu().holds(&case([30_000, 30_000], "", ""), 1).err()), huge);
+    assert_eq!(gpu().holds(&channel(0.05), 10), Ok(()));
     let many = message(Simulation::new(&case([1000, 1000], "", ""), 100_000, &gpu()).err());
     assert!(many.contains("100000 worlds") && many.contains("fewer worlds"), "{many}");
     assert_eq!(run(&channel(0.05), &gpu(), &[3]).steps(0), 3);
@@ -39,11 +41,7 @@ fn what_the_device_cannot_hold_is_refused_and_leaves_it_usable() {
 fn the_timing_chooses_a_kernel_that_changes_no_byte() {
     let case = swimmer(200.0);
     let expected = bytes(&mut run(&case, &gpu(), &[40]), 0);
-    let tiled = [4, 8].map(|steps| {
-        let device = gpu_taking(steps);
-        run(&case, &device, &[]);
-        device.latest_kernel().unwrap()
-    });
+    let tiled: Vec<_> = gpu().kernels().into_iter().filter(|kernel| kernel.steps() > 1).collect();
     // Without the plain kernel among them, the winner must also pass its comparison with that one.
     for kernels in [&gpu().kernels()[..], &tiled] {
         let device = gpu().with_kernels(kernels);

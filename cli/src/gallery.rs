@@ -7,6 +7,7 @@ use finwake_input::{BadInput, Builtin, CASES, choices};
 use finwake_runner::Outcome;
 use finwake_solver::Device;
 use finwake_validation::benchmarks::BENCHMARKS;
+use finwake_validation::experiments::EXPERIMENTS;
 use serde_json::{Map, Value, json};
 
 /// Everything that `new` can print.
@@ -20,6 +21,7 @@ fn sections() -> Vec<(&'static str, Vec<(String, String)>)> {
         ("cases", described(CASES)),
         ("tasks", described(&finwake_tasks::files())),
         ("learners", finwake_bridge::LEARNERS.map(|(name, about)| (name.into(), about.into())).into()),
+        ("experiments", EXPERIMENTS.iter().map(|one| (one.name.into(), one.about.into())).collect()),
         (
             "benchmarks",
             BENCHMARKS.iter().map(|one| (one.name.into(), if one.quick { "quick" } else { "" }.into())).collect(),

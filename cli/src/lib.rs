@@ -8,7 +8,9 @@ mod handover;
 mod learn;
 mod options;
 mod render;
+mod reproduce;
 mod run;
+mod surrogate;
 
 use std::ffi::OsString;
 use std::io::{Write, stderr, stdout};
@@ -53,6 +55,10 @@ enum Command {
     Eval(learn::Eval),
     /// Measure speed, in million cell updates a second
     Bench(bench::Bench),
+    /// Repeat one paper's experiment, and set its claims beside our measurements
+    Reproduce(reproduce::Reproduce),
+    /// Measure a fish's response to each action, for the path task to train on
+    Surrogate(surrogate::Surrogate),
     /// Print a built-in case or task as a commented file to edit
     New { name: String },
     /// List the cases, tasks, learners, experiments and devices
@@ -70,6 +76,8 @@ impl Command {
             Self::Train(train) => train.execute(&job),
             Self::Eval(eval) => eval.execute(&job),
             Self::Bench(bench) => bench.execute(&job),
+            Self::Reproduce(reproduce) => reproduce.execute(&job),
+            Self::Surrogate(surrogate) => surrogate.execute(&job),
             Self::New { name } => gallery::new(&name),
             Self::List => Ok(gallery::list()),
         }

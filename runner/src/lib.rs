@@ -10,6 +10,7 @@ mod recorder;
 mod render;
 mod run;
 mod stop;
+pub mod surrogate;
 
 pub use folder::{Existing, Folder, write_atomically};
 pub use job::{Ending, Job, Outcome};

@@ -1,10 +1,16 @@
 //! Learning tasks. Each is a commented TOML file in `files/` and a line in [`TASKS`]. One that a case and formulas
 //! cannot describe also has a module, which the file's `task.kind` names.
 
+pub mod auv;
 mod cartpole;
 pub mod flow;
+pub mod gripper;
+pub mod morphing;
+pub mod path;
 mod pendulum;
 mod prey;
+mod runge_kutta;
+mod settings;
 mod span;
 
 use std::sync::Arc;
@@ -20,16 +26,23 @@ use toml::Table;
 macro_rules! task {
     ($name:literal) => {
         Entry {
-            file: Builtin { name: $name, text: include_str!(concat!("../files/", $name, ".toml")) },
+            file: $crate::Builtin {
+                name: $name,
+                text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/files/", $name, ".toml")),
+            },
             load: None,
             read: None,
             policy: None,
         }
     };
     ($name:literal, shipped) => {
-        Entry { policy: Some(include_bytes!(concat!("../policies/", $name, ".safetensors"))), ..task!($name) }
+        Entry {
+            policy: Some(include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/policies/", $name, ".safetensors"))),
+            ..task!($name)
+        }
     };
 }
+use task;
 
 pub const TASKS: &[Entry] = &[
     task!("prey", shipped).coded(prey::read),
@@ -38,6 +51,10 @@ pub const TASKS: &[Entry] = &[
     task!("karman-free", shipped),
     task!("follow", shipped),
     task!("jets", shipped),
+    path::TASK,
+    auv::TASK,
+    morphing::TASK,
+    gripper::TASK,
     task!("cartpole").coded(cartpole::read),
     task!("pendulum").coded(pendulum::read),
 ];

@@ -1,3 +1,4 @@
 //! Published benchmarks and the papers' experiments.
 
 pub mod benchmarks;
+pub mod experiments;

@@ -1,0 +1,20 @@
+//! Checks the numbers in a `[task]` table, and finds the files that it names.
+
+use finwake_input::{BadInput, Document};
+
+/// Each entry is a key, its value, and the least and the greatest that it may be.
+pub fn check(document: &Document, limits: &[(&str, f64, f64, f64)]) -> Result<(), BadInput> {
+    match limits.iter().find(|(_, value, low, high)| !(low..=high).contains(&value)) {
+        Some((key, value, low, high)) => {
+            Err(document.error(&format!("task.{key}"), format!("{value} is out of range; give {low} to {high}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Makes the file that `key` names absolute, so that the task reads the same from any folder.
+pub fn anchor(document: &mut Document, key: &str) -> Result<(), BadInput> {
+    let Some(file) = document.get(key).and_then(toml::Value::as_str) else { return Ok(()) };
+    let file = std::path::absolute(document.resolve(file.as_ref())).map_err(|error| document.error(key, error))?;
+    document.insert(key, file.to_string_lossy().as_ref())
+}

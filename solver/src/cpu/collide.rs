@@ -6,20 +6,47 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::grid::Grid;
 use crate::scene::Collision;
 
+/// One rate, in the form that takes fewest operations: a moment after collision is `equilibrium + kept * moment +
+/// forced * force`, all times `12 * scale`, and the scale is applied as the populations are put together.
+#[derive(Clone, Copy)]
+struct Rate {
+    scale: f32,
+    kept: f32,
+    thrice_kept: f32,
+    forced: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Rates {
+    shear: Rate,
+    third: Rate,
+    bulk: Rate,
+    acceleration: Vec2,
+}
+
+impl Rates {
+    pub fn new(collision: &Collision) -> Self {
+        let [shear, third, bulk] = [collision.shear_kept, collision.third_kept, collision.bulk_kept].map(|kept| {
+            let rate = 1.0 - kept;
+            Rate { scale: rate / 12.0, kept: kept / rate, thrice_kept: 3.0 * kept / rate, forced: (1.0 + kept) / rate }
+        });
+        Self { shear, third, bulk, acceleration: collision.acceleration }
+    }
+}
+
 /// Takes what arrives along each link and returns what leaves along it, with the squared speed.
 #[inline(always)]
 fn collide<S: Simd>(
-    simd: S,
     from: [S::f32s; 9],
     force: Option<[S::f32s; 2]>,
-    rates: &Collision,
+    rates: &Rates,
 ) -> ([S::f32s; 9], S::f32s) {
-    let splat = |value: f32| S::f32s::splat(simd, value);
-    let (shear, third, bulk) = (rates.shear_kept, rates.third_kept, rates.bulk_kept);
+    let Rates { shear, third, bulk, .. } = *rates;
     let [rest, west, south, south_west, south_east, east, north, north_east, north_west] = from;
     let (rising, falling) = (north_east - south_west, north_west - south_east);
     let (diagonal_x, diagonal_y) = (rising - falling, rising + falling);
@@ -33,42 +60,39 @@ fn collide<S: Simd>(
         Some([fx, fy]) => (fx.mul_add(0.5, jx), fy.mul_add(0.5, jy)),
         None => (jx, jy),
     };
-    let (uu, vv) = (u * u, v * v);
-    let speed_squared = uu + vv;
-    // Each moment below is a quarter of its value, as that is what a diagonal population takes of it.
-    let mut share = speed_squared * ((1.0 - bulk) / 12.0);
-    let mut normal = (along_x - along_y).mul_add(shear / 4.0, (uu - vv) * ((1.0 - shear) / 4.0));
-    let mut cross = (along_rising - along_falling).mul_add(shear / 4.0, u * v * ((1.0 - shear) / 4.0));
-    let relaxed = (1.0 - third) / 4.0;
-    let mut third_x = diagonal_x.mul_add(third / 4.0, u * vv.mul_add(relaxed, splat(relaxed / 3.0)));
-    let mut third_y = diagonal_y.mul_add(third / 4.0, v * uu.mul_add(relaxed, splat(relaxed / 3.0)));
+    let (uu, thrice_uv) = (u * u, u * 3.0 * v);
+    let speed_squared = v.mul_add(v, uu);
+    let mut share = speed_squared * bulk.scale;
+    let mut normal = (along_x - along_y).mul_add(shear.kept, (-v).mul_add(v, uu));
+    let mut cross = (along_rising - along_falling).mul_add(shear.thrice_kept, thrice_uv);
+    let mut third_x = thrice_uv.mul_add(v, diagonal_x.mul_add(third.thrice_kept, u));
+    let mut third_y = thrice_uv.mul_add(u, diagonal_y.mul_add(third.thrice_kept, v));
     if let Some([fx, fy]) = force {
         let (work_x, work_y) = (u * fx, v * fy);
-        share = (work_x + work_y).mul_add((1.0 + bulk) / 12.0, share);
-        normal = (work_x - work_y).mul_add((1.0 + shear) / 4.0, normal);
-        cross = u.mul_add(fy, v * fx).mul_add((1.0 + shear) / 8.0, cross);
-        third_x = fx.mul_add((1.0 + third) / 24.0, third_x);
-        third_y = fy.mul_add((1.0 + third) / 24.0, third_y);
+        share = (work_x + work_y).mul_add(bulk.forced * bulk.scale, share);
+        normal = (work_x - work_y).mul_add(shear.forced, normal);
+        cross = u.mul_add(fy, v * fx).mul_add(1.5 * shear.forced, cross);
+        third_x = fx.mul_add(0.5 * third.forced, third_x);
+        third_y = fy.mul_add(0.5 * third.forced, third_y);
         (jx, jy) = (jx + fx, jy + fy);
     }
 
-    let axial = axial.mul_add(bulk / 4.0, density.mul_add((1.0 - bulk) / 9.0, share));
-    let diagonal = diagonal.mul_add(bulk / 4.0, density.mul_add((1.0 - bulk) / 36.0, share));
-    let (even_x, even_y) = (axial + normal, axial - normal);
-    let (even_rising, even_falling) = (diagonal + cross, diagonal - cross);
-    let (odd_x, odd_y) = (third_x.mul_add(-4.0, jx), third_y.mul_add(-4.0, jy));
-    let (odd_rising, odd_falling) = (third_y + third_x, third_y - third_x);
-    let leaving = [
-        (axial + diagonal).mul_add(-4.0, density),
-        odd_x.mul_add(0.5, even_x),
-        odd_y.mul_add(0.5, even_y),
-        even_rising + odd_rising,
-        even_falling + odd_falling,
-        odd_x.mul_add(-0.5, even_x),
-        odd_y.mul_add(-0.5, even_y),
-        even_rising - odd_rising,
-        even_falling - odd_falling,
-    ];
+    let axial = axial.mul_add(bulk.thrice_kept * bulk.scale, density.mul_add(4.0 / 3.0 * bulk.scale, share));
+    let diagonal = diagonal.mul_add(bulk.thrice_kept * bulk.scale, density.mul_add(bulk.scale / 3.0, share));
+    macro_rules! either_side {
+        ($middle:expr, $moment:expr, $scale:expr) => {
+            ($moment.mul_add($scale, $middle), (-$moment).mul_add($scale, $middle))
+        };
+    }
+    let (even_x, even_y) = either_side!(axial, normal, 3.0 * shear.scale);
+    let (even_rising, even_falling) = either_side!(diagonal, cross, shear.scale);
+    let (odd_x, odd_y) = (third_x.mul_add(-4.0 * third.scale, jx), third_y.mul_add(-4.0 * third.scale, jy));
+    let (east, west) = either_side!(even_x, odd_x, 0.5);
+    let (north, south) = either_side!(even_y, odd_y, 0.5);
+    let (north_east, south_west) = either_side!(even_rising, third_y + third_x, third.scale);
+    let (north_west, south_east) = either_side!(even_falling, third_y - third_x, third.scale);
+    let rest = (axial + diagonal).mul_add(-4.0, density);
+    let leaving = [rest, east, north, north_east, north_west, west, south, south_west, south_east];
     (leaving, speed_squared)
 }
 
@@ -78,7 +102,7 @@ struct Row<'a, S: Simd> {
     slots: [*mut f32; 9],
     forces: [*mut f32; 2],
     nx: usize,
-    rates: &'a Collision,
+    rates: &'a Rates,
 }
 
 impl<S: Simd> Row<'_, S> {
@@ -106,7 +130,7 @@ impl<S: Simd> Row<'_, S> {
                 } else {
                     None
                 };
-                (arriving, collide(simd, arriving, force, self.rates))
+                (arriving, collide::<S>(arriving, force, self.rates))
             }};
         }
         let mut x = columns.start;
@@ -115,6 +139,13 @@ impl<S: Simd> Row<'_, S> {
             *fastest = speed_squared.max(*fastest);
             for (slot, value) in self.slots.into_iter().zip(leaving) {
                 store(slot, x, value);
+                // Nine short streams are more than the processor follows by itself.
+                #[cfg(target_arch = "x86_64")]
+                if lanes == 16 {
+                    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                    // SAFETY: a prefetch of any address is harmless.
+                    unsafe { _mm_prefetch::<_MM_HINT_T0>(slot.wrapping_add(x + 3 * lanes).cast()) };
+                }
             }
             x += lanes;
         }
@@ -137,14 +168,14 @@ impl<S: Simd> Row<'_, S> {
 pub unsafe fn collide_row<S: Simd>(
     simd: S,
     grid: &Grid,
-    rates: &Collision,
+    rates: &Rates,
     step: u32,
     y: usize,
     fastest: &mut S::f32s,
 ) {
     let slots = std::array::from_fn(|link| grid.population(grid.slot(step, link, [0, y])));
     let row = Row { simd, slots, forces: [grid.force(0, [0, y]), grid.force(1, [0, y])], nx: grid.nx, rates };
-    let forced = if rates.acceleration == glam::Vec2::ZERO { grid.span(y) } else { 0..grid.nx };
+    let forced = if rates.acceleration == Vec2::ZERO { grid.span(y) } else { 0..grid.nx };
     let end = forced.end.min(grid.nx);
     // SAFETY: the caller's promise.
     unsafe {

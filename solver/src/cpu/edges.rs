@@ -6,6 +6,9 @@ use super::grid::Grid;
 use crate::edges::{Edges, Link, entering, outflow_errors};
 use crate::lattice::opposite;
 
+/// The links that cross the two ends of an inner row.
+const INNER_LINKS: usize = 6;
+
 /// The same rule for `count` cells in a line. Slots are given for each parity of step.
 struct Run {
     to: [usize; 2],
@@ -29,6 +32,8 @@ struct Outlet {
 pub struct EdgeRules {
     pub edges: Edges,
     rows: Vec<Vec<Run>>,
+    /// For each parity, the target and the source of each of the second row's rules.
+    inner: [[[usize; 2]; INNER_LINKS]; 2],
     outlets: Vec<Outlet>,
 }
 
@@ -76,7 +81,8 @@ impl EdgeRules {
             let cell = [cell.x as usize, cell.y as usize];
             Outlet { cell, runs: entering(side).map(run), biases: Vec3::ZERO, errors: Vec3::ZERO }
         };
-        Self { edges: *edges, outlets: edges.outlets().map(outlet).collect(), rows }
+        let inner = [0, 1].map(|parity| std::array::from_fn(|run| [rows[1][run].to[parity], rows[1][run].from[parity]]));
+        Self { edges: *edges, inner, outlets: edges.outlets().map(outlet).collect(), rows }
     }
 
     pub fn biases(&self) -> Vec<Vec3> {
@@ -119,22 +125,24 @@ impl EdgeRules {
     #[inline(always)]
     pub unsafe fn apply(&self, grid: &Grid, step: u32, y: usize, strengths: &[f32; 4]) {
         let parity = step as usize & 1;
+        let added = |run: &Run| strengths[run.side as usize & 3] * run.push + run.bias;
+        if (1..grid.ny - 1).contains(&y) {
+            // Inner rows differ only in what is added. Addresses come from one row's rules, which stay in the cache,
+            // because the collision's loads may wait until the addresses of these stores are known.
+            let first = grid.population((y - 1) * 9 * grid.stride);
+            for ([to, from], run) in self.inner[parity].iter().zip(&self.rows[y][..INNER_LINKS]) {
+                // SAFETY: as below.
+                unsafe { *first.add(*to) = run.gain * *first.add(*from) + added(run) };
+            }
+            return;
+        }
         for run in &self.rows[y] {
             let (to, from) = (grid.population(run.to[parity]), grid.population(run.from[parity]));
-            let added = strengths[run.side as usize & 3] * run.push + run.bias;
+            let (count, added) = (run.count as usize, added(run));
             // SAFETY: the slots are those of links that cross a side, which no other row uses in this step. A run's
             // sources were written in the last step, and so are not among its targets.
-            unsafe {
-                if run.count == 1 {
-                    *to = run.gain * *from + added;
-                } else {
-                    let count = run.count as usize;
-                    let pairs = std::slice::from_raw_parts_mut(to, count)
-                        .iter_mut()
-                        .zip(std::slice::from_raw_parts(from, count));
-                    pairs.for_each(|(to, from)| *to = run.gain * from + added);
-                }
-            }
+            let (to, from) = unsafe { (std::slice::from_raw_parts_mut(to, count), std::slice::from_raw_parts(from, count)) };
+            to.iter_mut().zip(from).for_each(|(to, from)| *to = run.gain * from + added);
         }
     }
 }

@@ -35,11 +35,19 @@ unsafe impl Send for Grid {}
 // SAFETY: through a shared grid the lattice is reached only by unsafe functions, whose callers keep threads apart.
 unsafe impl Sync for Grid {}
 
+/// The length of a plane. A spare vector holds the slots of links that cross the sides. A few more keep the planes
+/// apart within a page, since a processor takes a load for a recent store with the same place in its page.
+fn stride(nx: usize) -> usize {
+    const PAGE: usize = 4096 / (4 * LANES);
+    let least = nx.div_ceil(LANES) + 1;
+    let nearest = |vectors: &usize| (1..=13).map(|planes| planes * vectors % PAGE).map(|apart| apart.min(PAGE - apart)).min();
+    LANES * (least..=least + (least / 12).min(8)).rev().max_by_key(nearest).unwrap_or(least)
+}
+
 impl Grid {
     pub fn new(cells: IVec2) -> std::io::Result<Self> {
         let (nx, ny) = (cells.x as usize, cells.y as usize);
-        // A spare vector holds the slots of links that cross the sides. An odd count spreads planes over cache sets.
-        let stride = ((nx.div_ceil(LANES) + 1) | 1) * LANES;
+        let stride = stride(nx);
         let bytes = 4 * (9 * stride * (ny + 1) + LANES);
         let mut populations =
             MmapMut::map_anon(if bytes < HUGE_PAGE / 2 { bytes } else { bytes.next_multiple_of(HUGE_PAGE) })?;

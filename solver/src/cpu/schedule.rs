@@ -173,30 +173,22 @@ impl Schedule {
         }
     }
 
-    /// Calls `step(band, level)` for what `arc` can do alone. It keeps a band clear of the cuts, so that two threads
-    /// never touch the same link.
+    /// Calls `step(band, level)` for the trapezoid that `arc` can do alone, which keeps a band clear of the cuts so
+    /// that two threads never touch the same link; or, when `filling`, for the triangle left at the arc's start.
     #[inline(always)]
-    pub fn trapezoid(&self, arc: &Range<usize>, depth: usize, mut step: impl FnMut(&Band, usize)) {
-        for front in arc.start + 1..arc.end - 1 {
-            for level in 0..depth.min((front - arc.start).div_ceil(2)) {
-                step(self.band(front - level), level);
+    pub fn sweep(&self, arc: &Range<usize>, depth: usize, filling: bool, mut step: impl FnMut(&Band, usize)) {
+        let count = self.bands.len();
+        let cut = arc.start + count;
+        for front in if filling { cut - 1..cut + 2 * depth - 1 } else { arc.start + 1..arc.end - 1 } {
+            let levels = match filling {
+                true => front.saturating_sub(cut).div_ceil(2)..depth,
+                false => 0..depth.min((front - arc.start).div_ceil(2)),
+            };
+            let mut band = (front - levels.start) % count;
+            for level in levels {
+                step(&self.bands[band], level);
+                band = band.checked_sub(1).unwrap_or(count - 1);
             }
         }
-    }
-
-    /// Calls `step(band, level)` for what the trapezoids left at the start of `arc`.
-    #[inline(always)]
-    pub fn triangle(&self, arc: &Range<usize>, depth: usize, mut step: impl FnMut(&Band, usize)) {
-        let cut = arc.start + self.bands.len();
-        for front in cut - 1..cut + 2 * depth - 1 {
-            for level in (front.saturating_sub(cut).div_ceil(2))..depth {
-                step(self.band(front - level), level);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn band(&self, index: usize) -> &Band {
-        &self.bands[(index as u32 % self.bands.len() as u32) as usize]
     }
 }

@@ -9,7 +9,7 @@ use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 
 use super::body::Body;
-use super::collide::collide_row;
+use super::collide::{Rates, collide_row};
 use super::contact;
 use super::edges::EdgeRules;
 use super::grid::Grid;
@@ -166,21 +166,31 @@ impl<S: Simd> Block<'_, S> {
 
     fn sweep(&self, arc: &Range<usize>, steps: &[Step], filling: bool) {
         let mut fastest = S::f32s::splat(self.simd, 0.0);
-        let step = |band: &Band, level: usize| self.step_band(band, &steps[level], &mut fastest);
-        match filling {
-            false => self.world.schedule.trapezoid(arc, steps.len(), step),
-            true => self.world.schedule.triangle(arc, steps.len(), step),
-        }
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                let (rates, mut local) = (Rates::new(&self.scene.collision), fastest);
+                self.world.schedule.sweep(
+                    arc,
+                    steps.len(),
+                    filling,
+                    #[inline(always)]
+                    |band, level| self.step_band(band, &steps[level], &rates, &mut local),
+                );
+                fastest = local;
+            },
+        );
         self.fastest.fetch_max(fastest.reduce_max().to_bits(), Relaxed);
     }
 
     /// The time step, for one band: the sides act, the bodies move and couple, and the fluid collides.
-    fn step_band(&self, band: &Band, step: &Step, fastest: &mut S::f32s) {
+    #[inline(always)]
+    fn step_band(&self, band: &Band, step: &Step, rates: &Rates, fastest: &mut S::f32s) {
         self.apply_sides(band.rows.clone(), step);
         if !band.bodies.is_empty() {
             self.step_bodies(band, step.number, false);
         }
-        self.collide(band.rows.clone(), step.number, fastest);
+        self.collide(band.rows.clone(), step.number, rates, fastest);
     }
 
     /// The same step for the whole grid, with the work of each stage shared out.
@@ -193,7 +203,11 @@ impl<S: Simd> Block<'_, S> {
         let rows = ny.div_ceil(threads).max(super::schedule::CELLS_PER_THREAD.div_ceil(self.world.grid.nx));
         (0..ny.div_ceil(rows)).into_par_iter().for_each(|part| {
             let mut fastest = S::f32s::splat(self.simd, 0.0);
-            self.collide(part * rows..ny.min((part + 1) * rows), step.number, &mut fastest);
+            let (rows, rates) = (part * rows..ny.min((part + 1) * rows), Rates::new(&self.scene.collision));
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.collide(rows, step.number, &rates, &mut fastest),
+            );
             self.fastest.fetch_max(fastest.reduce_max().to_bits(), Relaxed);
         });
     }
@@ -205,32 +219,18 @@ impl<S: Simd> Block<'_, S> {
 
     #[inline(always)]
     fn apply_sides(&self, rows: Range<usize>, step: &Step) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                for row in rows {
-                    // SAFETY: the schedule hands out rows only when they are ready, and to one thread.
-                    unsafe {
-                        self.world.rules.apply(&self.world.grid, step.number, self.wrapped(row), &step.strengths)
-                    };
-                }
-            },
-        );
+        for row in rows {
+            // SAFETY: the schedule hands out rows only when they are ready, and to one thread.
+            unsafe { self.world.rules.apply(&self.world.grid, step.number, self.wrapped(row), &step.strengths) };
+        }
     }
 
     #[inline(always)]
-    fn collide(&self, rows: Range<usize>, step: u32, fastest: &mut S::f32s) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                let (rates, mut local) = (self.scene.collision, *fastest);
-                for row in rows {
-                    // SAFETY: as in `apply_sides`.
-                    unsafe { collide_row(self.simd, &self.world.grid, &rates, step, self.wrapped(row), &mut local) };
-                }
-                *fastest = local;
-            },
-        );
+    fn collide(&self, rows: Range<usize>, step: u32, rates: &Rates, fastest: &mut S::f32s) {
+        for row in rows {
+            // SAFETY: as in `apply_sides`.
+            unsafe { collide_row(self.simd, &self.world.grid, rates, step, self.wrapped(row), fastest) };
+        }
     }
 
     /// Runs `work` on each of a band's bodies.
@@ -248,6 +248,7 @@ impl<S: Simd> Block<'_, S> {
         if shared { members.par_iter().with_min_len(4).for_each(one) } else { members.iter().for_each(one) }
     }
 
+    #[inline(never)]
     fn step_bodies(&self, band: &Band, step: u32, shared: bool) {
         let (simd, scene, edges, grid) = (self.simd, self.scene, &self.scene.edges, &self.world.grid);
         self.each_body(

@@ -11,6 +11,7 @@ mod lanes;
 mod sample;
 mod schedule;
 mod stencil;
+mod team;
 mod world;
 
 use fearless_simd::Level;

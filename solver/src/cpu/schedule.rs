@@ -16,7 +16,7 @@ use crate::scene::Scene;
 /// Bands without bodies hold about this many cells, to spread the cost of starting one.
 const BAND_CELLS: usize = 512;
 /// The cost of one point of a body, in cells of fluid.
-const POINT_COST: usize = 30;
+const POINT_COST: usize = 40;
 /// A thread is worth waking for this many cells.
 pub const CELLS_PER_THREAD: usize = 8192;
 
@@ -52,6 +52,9 @@ pub struct Schedule {
     pub arcs: Vec<Range<usize>>,
     /// The steps that the arcs have room for.
     pub depth: usize,
+    /// The logarithm of a factor on the cost of bands with bodies, learned from the times that arcs take. The order of
+    /// work has no effect on results.
+    correction: f32,
     /// For each row: whether it shares a band with the row below, then the number of its band.
     joined: Vec<bool>,
     band_of_row: Vec<usize>,
@@ -108,10 +111,16 @@ impl Schedule {
             self.pairs[first_pair..].sort_unstable();
             let band = &mut self.bands[band_of(members[0])];
             (band.bodies, band.pairs) = (first..first + members.len(), first_pair..self.pairs.len());
-            band.cost += POINT_COST * members.iter().map(|&body| scene.bodies[body].points).sum::<usize>();
+            let points: usize = members.iter().map(|&body| scene.bodies[body].points).sum();
+            band.cost = ((band.cost + POINT_COST * points) as f32 * self.correction.exp()) as usize;
             first += members.len();
         }
         self.cut_arcs(steps, threads);
+    }
+
+    /// Learns from the time that the first arc, which holds the costliest band, took over the mean of all.
+    pub fn rebalance(&mut self, excess: f32) {
+        self.correction = (self.correction + 0.25 * (excess - 1.0).clamp(-0.1, 0.1)).clamp(-0.5, 0.5);
     }
 
     fn cut_bands(&mut self, nx: usize, ny: usize) {
@@ -174,11 +183,11 @@ impl Schedule {
     }
 
     /// Calls `step(band, level)` for the trapezoid that `arc` can do alone, which keeps a band clear of the cuts so
-    /// that two threads never touch the same link; or, when `filling`, for the triangle left at the arc's start.
+    /// that two threads never touch the same link; or, when `filling`, for the triangle left at the arc's end.
     #[inline(always)]
     pub fn sweep(&self, arc: &Range<usize>, depth: usize, filling: bool, mut step: impl FnMut(&Band, usize)) {
         let count = self.bands.len();
-        let cut = arc.start + count;
+        let cut = arc.end + count;
         for front in if filling { cut - 1..cut + 2 * depth - 1 } else { arc.start + 1..arc.end - 1 } {
             let levels = match filling {
                 true => front.saturating_sub(cut).div_ceil(2)..depth,

@@ -2,11 +2,11 @@
 
 use std::cell::UnsafeCell;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{IVec2, Vec3};
-use rayon::prelude::*;
 
 use super::body::Body;
 use super::collide::{Rates, collide_row};
@@ -14,7 +14,8 @@ use super::contact;
 use super::edges::EdgeRules;
 use super::grid::Grid;
 use super::sample::sample;
-use super::schedule::{Band, Schedule};
+use super::schedule::{Band, CELLS_PER_THREAD, Schedule};
+use super::team::Team;
 use crate::backend::{Memory, Order, Status};
 use crate::lattice::{CHECK_INTERVAL, FASTEST, ROW_PLANES, WINDOW_SLACK};
 use crate::motion::Track;
@@ -82,14 +83,15 @@ impl World {
 
     pub fn advance(&mut self, order: &mut Order, threads: usize) {
         let level = Level::new();
-        dispatch!(level, simd => self.advance_with(simd, order, threads));
+        let threads = threads.min(self.grid.nx * self.grid.ny / CELLS_PER_THREAD).max(1);
+        Team::with(threads, |team| dispatch!(level, simd => self.advance_with(simd, order, team)));
         for (index, probe) in order.scene.probes.iter().enumerate() {
             order.status.probes[index] = sample(&mut self.grid, order.scene, order.status, probe);
         }
     }
 
     #[inline(always)]
-    fn advance_with<S: Simd>(&mut self, simd: S, order: &mut Order, threads: usize) {
+    fn advance_with<S: Simd>(&mut self, simd: S, order: &mut Order, team: &Team) {
         let Order { scene, tracks, steps, .. } = *order;
         let status = &mut *order.status;
         let end = status.step + steps;
@@ -105,11 +107,12 @@ impl World {
             }
             let steps = (end - status.step).min(CHECK_INTERVAL - status.step % CHECK_INTERVAL) as usize;
             // SAFETY: the world is borrowed exclusively, and nothing changes a body while the plan is made.
-            self.schedule.plan(scene, |index| unsafe { &*self.bodies[index].0.get() }, steps, threads);
+            self.schedule.plan(scene, |index| unsafe { &*self.bodies[index].0.get() }, steps, team.size());
             let (fastest, failed) = (AtomicU32::new(status.fastest.to_bits()), AtomicBool::new(false));
             let block =
-                Block { simd, world: self, scene, tracks, origin: status.origin, fastest: &fastest, failed: &failed };
-            block.run(status.step, steps, threads);
+                Block { simd, team, world: self, scene, tracks, origin: status.origin, fastest: &fastest, failed: &failed };
+            let excess = block.run(status.step, steps);
+            self.schedule.rebalance(excess);
             status.step += steps as u32;
             status.fastest = f32::from_bits(fastest.into_inner());
             status.failed = failed.into_inner() || status.fastest.is_nan() || status.fastest > FASTEST * FASTEST;
@@ -133,6 +136,7 @@ impl World {
 /// A world as its threads see it during one planned block of steps.
 struct Block<'a, S> {
     simd: S,
+    team: &'a Team,
     world: &'a World,
     scene: &'a Scene,
     tracks: &'a [Track],
@@ -150,18 +154,28 @@ struct Step {
 }
 
 impl<S: Simd> Block<'_, S> {
-    fn run(&self, from: u32, steps: usize, threads: usize) {
+    /// Returns the time that the first arc took, over the mean of all.
+    fn run(&self, from: u32, steps: usize) -> f32 {
         let schedule = &self.world.schedule;
         let step = |number: u32| Step { number, strengths: self.scene.edges.sides.map(|side| side.strength(number)) };
         let all: [Step; CHECK_INTERVAL as usize] = std::array::from_fn(|level| step(from + 1 + level as u32));
         if schedule.arcs.is_empty() {
-            return all[..steps].iter().for_each(|step| self.step_together(step, threads));
+            all[..steps].iter().for_each(|step| self.step_together(step));
+            return 1.0;
         }
+        let [first, total] = [0, 0].map(AtomicU64::new);
         for steps in all[..steps].chunks(steps.div_ceil(steps.div_ceil(schedule.depth))) {
             for filling in [false, true] {
-                schedule.arcs.par_iter().for_each(|arc| self.sweep(arc, steps, filling));
+                self.team.share(schedule.arcs.len(), |arcs| {
+                    let start = Instant::now();
+                    schedule.arcs[arcs.clone()].iter().for_each(|arc| self.sweep(arc, steps, filling));
+                    let taken = start.elapsed().as_nanos() as u64;
+                    total.fetch_add(taken, Relaxed);
+                    first.fetch_add(if arcs.contains(&0) { taken } else { 0 }, Relaxed);
+                });
             }
         }
+        first.into_inner() as f32 * schedule.arcs.len() as f32 / total.into_inner().max(1) as f32
     }
 
     fn sweep(&self, arc: &Range<usize>, steps: &[Step], filling: bool) {
@@ -194,16 +208,15 @@ impl<S: Simd> Block<'_, S> {
     }
 
     /// The same step for the whole grid, with the work of each stage shared out.
-    fn step_together(&self, step: &Step, threads: usize) {
+    fn step_together(&self, step: &Step) {
         let (ny, bands) = (self.world.grid.ny, &self.world.schedule.bands);
         self.apply_sides(0..ny, step);
         for band in bands.iter().filter(|band| !band.bodies.is_empty()) {
-            self.step_bodies(band, step.number, threads > 1 && band.bodies.len() >= 8);
+            self.step_bodies(band, step.number, band.bodies.len() >= 4);
         }
-        let rows = ny.div_ceil(threads).max(super::schedule::CELLS_PER_THREAD.div_ceil(self.world.grid.nx));
-        (0..ny.div_ceil(rows)).into_par_iter().for_each(|part| {
+        self.team.share(ny, |rows| {
             let mut fastest = S::f32s::splat(self.simd, 0.0);
-            let (rows, rates) = (part * rows..ny.min((part + 1) * rows), Rates::new(&self.scene.collision));
+            let rates = Rates::new(&self.scene.collision);
             self.simd.vectorize(
                 #[inline(always)]
                 || self.collide(rows, step.number, &rates, &mut fastest),
@@ -245,7 +258,10 @@ impl<S: Simd> Block<'_, S> {
             );
         };
         let members = &self.world.schedule.bodies[band.bodies.clone()];
-        if shared { members.par_iter().with_min_len(4).for_each(one) } else { members.iter().for_each(one) }
+        match shared {
+            true => self.team.share(members.len(), |part| members[part].iter().for_each(one)),
+            false => members.iter().for_each(one),
+        }
     }
 
     #[inline(never)]

@@ -56,6 +56,13 @@ fn columns_go_by_their_names() {
 }
 
 #[test]
+fn a_row_of_units_and_a_row_of_totals_are_no_data() {
+    assert_eq!(pairs("name,x,y,note\n-,-,mm\na,1,2,first\nb,3,4,next\nTotal,4,6\n"), Ok(vec![[1.0, 2.0], [3.0, 4.0]]));
+    let table = Table::parse("t.csv", "time,x,y\ns,mm\n0,1,2\n").unwrap();
+    assert_eq!((table.find(&["x", "s"]), table.heading(1).as_str()), (Some(1), "x mm"));
+}
+
+#[test]
 fn a_damaged_cell_is_refused_with_its_line_even_in_the_first_row() {
     for cell in ["#DIV/0!", "#N/A", "NaN", "", "about 1.5"] {
         for (above, line) in [("", 1), ("x,y\n", 2), ("0.5,0.5\n", 2)] {

@@ -14,6 +14,13 @@ use crate::{BadInput, read_text};
 /// How programs write a value that is missing.
 const GAPS: [&str; 8] = ["nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "infinity"];
 
+/// What heads a row that a spreadsheet has worked out from the others.
+const TOTALS: [&str; 6] = ["total", "totals", "sum", "mean", "average", "grandtotal"];
+
+fn is_gap(cell: &str) -> bool {
+    GAPS.contains(&cell.to_lowercase().as_str())
+}
+
 #[derive(Clone, Debug)]
 pub struct Row {
     /// In the file, from 1.
@@ -40,7 +47,11 @@ impl Row {
         };
         letters.first().is_none_or(|first| *first == '#')
             || letters.windows(3).any(fraction)
-            || GAPS.contains(&self.text(column).to_lowercase().as_str())
+            || is_gap(self.text(column))
+    }
+
+    fn is_total(&self) -> bool {
+        self.cells.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| TOTALS.contains(&plain(cell).as_str()))
     }
 
     fn numbers(&self) -> Vec<usize> {
@@ -100,15 +111,19 @@ impl Table {
         let is_header = |row: &Row| wide(row) && row.numbers().is_empty();
         let full = above[first].cells.len();
         let header = above[..first].iter().rposition(|row| is_header(row) && row.cells.len() == full && !row.comment);
-        let below = above.split_off(header.map_or(first, |header| header + 1));
-        let headers: Vec<Row> = above.into_iter().rev().filter(is_header).collect();
+        let is_units = |row: &&Row| row.numbers().is_empty() && !row.cells.iter().any(|cell| is_gap(cell));
+        let units = header.map_or(first..first, |header| header + 1..header + 1 + above[header + 1..first].iter().take_while(is_units).count());
+        let mut below = above.split_off(units.end);
+        let headers = above.into_iter().enumerate().rev().filter(|(index, row)| is_header(row) || (units.contains(index) && !row.comment));
+        let headers: Vec<Row> = headers.map(|(_, row)| row).collect();
+        while below.len() > 1 && below.last().is_some_and(Row::is_total) {
+            below.pop();
+        }
         let last = below.iter().rposition(is_data).unwrap_or_default();
         let (mut rows, mut notes) = (Vec::new(), Vec::new());
         for (index, row) in below.into_iter().enumerate().filter(|(_, row)| !row.comment) {
             let key = row.text(numbers[0]);
-            let measured = |cell: &str| {
-                GAPS.contains(&cell.to_lowercase().as_str()) || cell.starts_with(|c: char| !c.is_alphabetic())
-            };
+            let measured = |cell: &str| is_gap(cell) || cell.starts_with(|c: char| !c.is_alphabetic());
             let wordy = row.numbers().is_empty() && !(wide(&row) && measured(key));
             let summary =
                 index > last && !row.is_number(numbers[0]) && !measured(key) && !key.contains(char::is_numeric);
@@ -157,7 +172,7 @@ impl Table {
             })
         };
         [true, false].into_iter().find_map(|exact| {
-            self.headers.iter().find_map(|header| names.iter().find_map(|name| named(header, name, exact)))
+            names.iter().find_map(|name| self.headers.iter().find_map(|header| named(header, name, exact)))
         })
     }
 

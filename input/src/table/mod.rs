@@ -112,9 +112,15 @@ impl Table {
         let full = above[first].cells.len();
         let header = above[..first].iter().rposition(|row| is_header(row) && row.cells.len() == full && !row.comment);
         let is_units = |row: &&Row| row.numbers().is_empty() && !row.cells.iter().any(|cell| is_gap(cell));
-        let units = header.map_or(first..first, |header| header + 1..header + 1 + above[header + 1..first].iter().take_while(is_units).count());
+        let units = header.map_or(first..first, |header| {
+            header + 1..header + 1 + above[header + 1..first].iter().take_while(is_units).count()
+        });
         let mut below = above.split_off(units.end);
-        let headers = above.into_iter().enumerate().rev().filter(|(index, row)| is_header(row) || (units.contains(index) && !row.comment));
+        let headers = above
+            .into_iter()
+            .enumerate()
+            .rev()
+            .filter(|(index, row)| is_header(row) || (units.contains(index) && !row.comment));
         let headers: Vec<Row> = headers.map(|(_, row)| row).collect();
         while below.len() > 1 && below.last().is_some_and(Row::is_total) {
             below.pop();

@@ -138,7 +138,7 @@ impl Device {
     /// A back end for `worlds` worlds of the same size as `scene`.
     pub(crate) fn backend(&self, scene: &Scene, tracks: &[Track], worlds: usize) -> Result<Box<dyn Backend>, Error> {
         let Some(GpuDevice { allowance, kernels, latest_kernel }) = &self.0 else {
-            return Ok(Box::new(crate::cpu::Cpu::new(scene, worlds)?));
+            return crate::cpu::backend(scene, worlds);
         };
         let with = |kernel: Kernel| Gpu::new(allowance, scene, worlds, kernel).map(|gpu| (gpu, kernel));
         let (gpu, kernel) = match kernels[..] {

@@ -76,7 +76,9 @@ impl Edges {
         let crossed = |axis: usize| {
             (source[axis] < 0 || source[axis] >= self.cells[axis]).then(|| 2 * axis + usize::from(source[axis] > 0))
         };
-        let crossed: Vec<usize> = (0..2).filter_map(crossed).collect();
+        // A corner between two sides of a kind goes to the shorter, however the grid is turned.
+        let axes = if self.cells.x >= self.cells.y { [0, 1] } else { [1, 0] };
+        let crossed: Vec<usize> = axes.into_iter().filter_map(crossed).collect();
         let of_kind = |kinds: &[SideKind]| crossed.iter().copied().find(|&side| kinds.contains(&self.sides[side].kind));
         let bounce = Link {
             source_cell: cell,

@@ -41,11 +41,7 @@ impl Rates {
 
 /// Takes what arrives along each link and returns what leaves along it, with the squared speed.
 #[inline(always)]
-fn collide<S: Simd>(
-    from: [S::f32s; 9],
-    force: Option<[S::f32s; 2]>,
-    rates: &Rates,
-) -> ([S::f32s; 9], S::f32s) {
+fn collide<S: Simd>(from: [S::f32s; 9], force: Option<[S::f32s; 2]>, rates: &Rates) -> ([S::f32s; 9], S::f32s) {
     let Rates { shear, third, bulk, .. } = *rates;
     let [rest, west, south, south_west, south_east, east, north, north_east, north_west] = from;
     let (rising, falling) = (north_east - south_west, north_west - south_east);
@@ -165,14 +161,7 @@ impl<S: Simd> Row<'_, S> {
 /// # Safety
 /// No other thread may work on this row, or be a step ahead of or behind it on a row next to it.
 #[inline(always)]
-pub unsafe fn collide_row<S: Simd>(
-    simd: S,
-    grid: &Grid,
-    rates: &Rates,
-    step: u32,
-    y: usize,
-    fastest: &mut S::f32s,
-) {
+pub unsafe fn collide_row<S: Simd>(simd: S, grid: &Grid, rates: &Rates, step: u32, y: usize, fastest: &mut S::f32s) {
     let slots = std::array::from_fn(|link| grid.population(grid.slot(step, link, [0, y])));
     let row = Row { simd, slots, forces: [grid.force(0, [0, y]), grid.force(1, [0, y])], nx: grid.nx, rates };
     let forced = if rates.acceleration == Vec2::ZERO { grid.span(y) } else { 0..grid.nx };

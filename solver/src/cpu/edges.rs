@@ -81,7 +81,8 @@ impl EdgeRules {
             let cell = [cell.x as usize, cell.y as usize];
             Outlet { cell, runs: entering(side).map(run), biases: Vec3::ZERO, errors: Vec3::ZERO }
         };
-        let inner = [0, 1].map(|parity| std::array::from_fn(|run| [rows[1][run].to[parity], rows[1][run].from[parity]]));
+        let inner =
+            [0, 1].map(|parity| std::array::from_fn(|run| [rows[1][run].to[parity], rows[1][run].from[parity]]));
         Self { edges: *edges, inner, outlets: edges.outlets().map(outlet).collect(), rows }
     }
 
@@ -141,7 +142,8 @@ impl EdgeRules {
             let (count, added) = (run.count as usize, added(run));
             // SAFETY: the slots are those of links that cross a side, which no other row uses in this step. A run's
             // sources were written in the last step, and so are not among its targets.
-            let (to, from) = unsafe { (std::slice::from_raw_parts_mut(to, count), std::slice::from_raw_parts(from, count)) };
+            let (to, from) =
+                unsafe { (std::slice::from_raw_parts_mut(to, count), std::slice::from_raw_parts(from, count)) };
             to.iter_mut().zip(from).for_each(|(to, from)| *to = run.gain * from + added);
         }
     }

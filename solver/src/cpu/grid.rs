@@ -40,7 +40,8 @@ unsafe impl Sync for Grid {}
 fn stride(nx: usize) -> usize {
     const PAGE: usize = 4096 / (4 * LANES);
     let least = nx.div_ceil(LANES) + 1;
-    let nearest = |vectors: &usize| (1..=13).map(|planes| planes * vectors % PAGE).map(|apart| apart.min(PAGE - apart)).min();
+    let nearest =
+        |vectors: &usize| (1..=13).map(|planes| planes * vectors % PAGE).map(|apart| apart.min(PAGE - apart)).min();
     LANES * (least..=least + (least / 12).min(8)).rev().max_by_key(nearest).unwrap_or(least)
 }
 

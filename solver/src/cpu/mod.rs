@@ -12,6 +12,7 @@ mod sample;
 mod schedule;
 mod stencil;
 mod team;
+mod turn;
 mod world;
 
 use fearless_simd::Level;
@@ -29,10 +30,17 @@ pub fn name() -> String {
     format!("cpu ({threads} thread{}, {simd})", if threads == 1 { "" } else { "s" })
 }
 
-pub struct Cpu(Vec<World>);
+pub fn backend(scene: &Scene, worlds: usize) -> Result<Box<dyn Backend>, Error> {
+    Ok(match turn::is_worth_turning(scene.edges.cells) {
+        true => Box::new(turn::Turned::new(scene, worlds)?),
+        false => Box::new(Cpu::new(scene, worlds)?),
+    })
+}
+
+struct Cpu(Vec<World>);
 
 impl Cpu {
-    pub fn new(scene: &Scene, worlds: usize) -> Result<Self, Error> {
+    fn new(scene: &Scene, worlds: usize) -> Result<Self, Error> {
         let worlds = (0..worlds).map(|_| World::new(scene)).collect::<std::io::Result<_>>();
         worlds.map(Self).map_err(|error| {
             Error::Device(format!("the lattice does not fit in memory ({error}); use larger cells or fewer worlds"))

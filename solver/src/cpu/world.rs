@@ -2,8 +2,8 @@
 
 use std::cell::UnsafeCell;
 use std::ops::Range;
-use std::time::Instant;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{IVec2, Vec3};
@@ -109,8 +109,16 @@ impl World {
             // SAFETY: the world is borrowed exclusively, and nothing changes a body while the plan is made.
             self.schedule.plan(scene, |index| unsafe { &*self.bodies[index].0.get() }, steps, team.size());
             let (fastest, failed) = (AtomicU32::new(status.fastest.to_bits()), AtomicBool::new(false));
-            let block =
-                Block { simd, team, world: self, scene, tracks, origin: status.origin, fastest: &fastest, failed: &failed };
+            let block = Block {
+                simd,
+                team,
+                world: self,
+                scene,
+                tracks,
+                origin: status.origin,
+                fastest: &fastest,
+                failed: &failed,
+            };
             let excess = block.run(status.step, steps);
             self.schedule.rebalance(excess);
             status.step += steps as u32;

@@ -26,8 +26,8 @@ const SIDES: [&str; 4] =
     ["left = { kind = 'inflow', speed = 0.03 }, right = 'outflow'", PERIODIC, "follow = 'fish'", "top = 'slip'"];
 
 fn restored_snapshot_continues_to_the_same_bytes(device: &Device) {
-    for sides in SIDES {
-        let case = [busy([56, 40], sides)];
+    for (sides, cells) in SIDES.into_iter().map(|sides| (sides, [56, 40])).chain([(SIDES[0], [36, 72])]) {
+        let case = [busy(cells, sides)];
         let (mut unbroken, mut resumed) = (start(device, &case), start(device, &case));
         advance(&mut unbroken, 211);
         unbroken.adjust(0, 0, "gait.bend".parse().unwrap(), 0.5, 100.0).unwrap();

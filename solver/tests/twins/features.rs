@@ -30,7 +30,7 @@ proptest! {
     fn any_sides_on_any_grid_agree(
         across in opposite_sides(["left", "right"]),
         along in opposite_sides(["bottom", "top"]),
-        cells in [4..70_usize, 4..40_usize],
+        cells in [4..70_usize, 4..90_usize],
         driven in any::<bool>(),
     ) {
         let case = case(cells, if driven { "acceleration = [2e-5, -1e-5]" } else { "" }, &(across + &along + STIRRED));
@@ -125,6 +125,22 @@ fn a_body_that_leaves_agrees_and_then_leaves_the_fluid_alone() {
         disc("leaver", 7.0, [40.0, 12.0], "density = 9\nvelocity = [0.12, 0]") + &disc("stayer", 6.0, [9.0, 9.0], "");
     let simulation = twins(&case([48, 24], "", &("right = 'open'\n".to_owned() + &bodies)), 150);
     assert_eq!(simulation.body(0, 0).exit.unwrap().side, "right");
+}
+
+/// The CPU steps such a grid on its side.
+#[test]
+fn a_tall_window_with_every_kind_of_body_agrees() {
+    let rest = [
+        "follow = 'faller'\nleft = { kind = 'wall', speed = 0.02 }\nright = 'slip'\nbottom = 'outflow'\n".into(),
+        disc("faller", 8.0, [12.3, 30.0], "density = 6\nvelocity = [0.01, -0.08]\nomega = 0.004"),
+        disc("leaver", 6.0, [22.0, 66.0], "density = 9\nvelocity = [0, 0.12]\nfree = ['y']"),
+        disc("shaken", 7.0, [20.0, 15.0], "density = 2\nmotion.x = { amplitude = 1, period = 120 }\nspring.y = 0.1"),
+        "[[probe]]\nname = 'fixed'\nposition = [8.2, 20.7]\n".into(),
+        "[[probe]]\nname = 'rider'\nbody = 'faller'\nposition = [18, 33]".into(),
+    ];
+    let fluid = "gravity = [2e-5, -1e-4]\nacceleration = [1e-6, 2e-6]";
+    let mut simulation = twins(&case([31, 75], fluid, &rest.concat()), 150);
+    assert!(simulation.body(0, 1).exit.unwrap().side == "top" && simulation.fields(0).unwrap().origin.y < 0.0);
 }
 
 #[test]

@@ -87,11 +87,18 @@ pub fn are_near(body: &Body, other: &Body, edges: &Edges, margin: f32) -> bool {
     gap.max_element() < margin && body.state.exit.is_none() && other.state.exit.is_none()
 }
 
+/// The force and torque on each of two bodies, if they touch.
 #[inline(always)]
-pub fn between<S: Simd>(simd: S, [body, other]: [&mut Body; 2], scenes: [&SceneBody; 2], edges: &Edges, step: u32) {
+pub fn between<S: Simd>(
+    simd: S,
+    [body, other]: [&Body; 2],
+    scenes: [&SceneBody; 2],
+    edges: &Edges,
+    step: u32,
+) -> Option<[Vec3; 2]> {
     let range = RANGE + RETRACTION as f32;
     if !are_near(body, other, edges, range) {
-        return;
+        return None;
     }
     let fraction = body.state.pose.fraction.truncate();
     let other_pivot = separation(body, other, edges).as_vec2() + (other.state.pose.fraction.truncate() - fraction);
@@ -112,21 +119,12 @@ pub fn between<S: Simd>(simd: S, [body, other]: [&mut Body; 2], scenes: [&SceneB
             }
         }
     }
-    if let Some((depth, direction, arm)) = meeting.contact(range) {
-        let lines = [line(arm, direction), line(arm - other_pivot, -direction)];
-        let force = push(
-            depth,
-            step,
-            &[
-                (lines[0], body.state.velocity, scenes[0].mobility),
-                (lines[1], other.state.velocity, scenes[1].mobility),
-            ],
-        );
-        for (body, line) in [body, other].into_iter().zip(lines) {
-            body.contact += force * line;
-            body.state.touched = true;
-        }
-    }
+    let (depth, direction, arm) = meeting.contact(range)?;
+    let lines = [line(arm, direction), line(arm - other_pivot, -direction)];
+    let yielding =
+        [(lines[0], body.state.velocity, scenes[0].mobility), (lines[1], other.state.velocity, scenes[1].mobility)];
+    let force = push(depth, step, &yielding);
+    Some(lines.map(|line| force * line))
 }
 
 #[inline(always)]

@@ -4,6 +4,8 @@
 //! force, `V` its velocity, `u` the fluid's with half of the last forces, and `c` the wall law's slip (zero along the
 //! normal). That is linear in the body's velocity, so the body's balance of momentum is a 3 x 3 system.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use glam::{Mat3, Vec2, Vec3};
 
@@ -153,12 +155,12 @@ impl Body {
         state.enclosed = interior.fluid + force / 2.0;
     }
 
-    /// Adds the markers' forces to the grid.
+    /// Adds the markers' forces to the grid's `rows`.
     ///
     /// # Safety
-    /// No other thread uses the body's rows.
+    /// No other thread uses those of them that the body reaches.
     #[inline(always)]
-    pub unsafe fn spread<S: Simd>(&self, simd: S, body: &SceneBody, edges: &Edges, grid: &Grid) {
+    pub unsafe fn spread<S: Simd>(&self, simd: S, body: &SceneBody, edges: &Edges, grid: &Grid, rows: &Range<i32>) {
         if self.active(body) == 0 {
             return;
         }
@@ -168,14 +170,16 @@ impl Body {
         let columns = if crosses_seam { 0..grid.nx } else { within(low.x)..within(high.x + 1) };
         for y in low.y..=high.y {
             let y = if edges.periodic()[1] { y.rem_euclid(edges.cells.y) } else { y };
-            if (0..edges.cells.y).contains(&y) && !columns.is_empty() {
+            if rows.contains(&y) && !columns.is_empty() {
                 grid.widen_span(y as usize, columns.clone());
             }
         }
         for block in &self.blocks[..body.markers / LANES] {
             let (tangent, force) = (Vectors::load(simd, &block.tangent), Vectors::load(simd, &block.force));
             // SAFETY: the caller's promise.
-            unsafe { block.stencils.spread(grid, edges, &(tangent.perp() * force.x + tangent * force.y).stored()) };
+            unsafe {
+                block.stencils.spread(grid, edges, rows, &(tangent.perp() * force.x + tangent * force.y).stored())
+            };
         }
     }
 

@@ -1,6 +1,7 @@
 //! The CPU back end: explicit SIMD chosen at run time, several steps for each trip through memory, and threads
 //! across worlds or within one.
 
+mod block;
 mod body;
 mod collide;
 mod contact;

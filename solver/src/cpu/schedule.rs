@@ -6,6 +6,9 @@
 //! a wavefront over a trapezoid; then the triangles left at the cuts are filled in.
 
 use std::ops::Range;
+use std::sync::Mutex;
+
+use glam::Vec3;
 
 use super::body::Body;
 use super::contact::are_near;
@@ -41,15 +44,42 @@ impl Band {
     }
 }
 
+/// Two bodies that may touch, and the latest step's force and torque on each if they do.
+pub struct Pair {
+    pub bodies: [usize; 2],
+    pub pushes: Mutex<Option<[Vec3; 2]>>,
+}
+
+/// One thread's part of a step that all rows take together.
+#[derive(Default)]
+pub struct Share {
+    pub rows: Range<usize>,
+    /// The bodies that it moves and couples.
+    pub own: Vec<usize>,
+    /// The bodies that may reach its rows, in the case's order.
+    pub near: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Reach {
+    /// They may run past the top of the grid, and then wrap.
+    first_row: usize,
+    rows: usize,
+    left: i32,
+    right: i32,
+}
+
 #[derive(Default)]
 pub struct Schedule {
     pub bands: Vec<Band>,
     /// The bodies of each band, in the case's order.
     pub bodies: Vec<usize>,
-    /// The bodies that may touch, in a fixed order.
-    pub pairs: Vec<[usize; 2]>,
-    /// Ranges of bands, which may run past the last and then wrap. With none, bands step together, one step at a time.
+    /// In a fixed order.
+    pub pairs: Vec<Pair>,
+    /// Ranges of bands, which may run past the last and then wrap.
     pub arcs: Vec<Range<usize>>,
+    /// Used when there are no arcs.
+    pub shares: Vec<Share>,
     /// The steps that the arcs have room for.
     pub depth: usize,
     /// The logarithm of a factor on the cost of bands with bodies, learned from the times that arcs take. The order of
@@ -58,8 +88,9 @@ pub struct Schedule {
     /// For each row: whether it shares a band with the row below, then the number of its band.
     joined: Vec<bool>,
     band_of_row: Vec<usize>,
-    /// For each body: its lowest row, its leftmost column, and the column past its last.
-    reach: Vec<(usize, i32, i32)>,
+    /// Of each body, during the block.
+    reach: Vec<Reach>,
+    row_costs: Vec<usize>,
     across: Vec<usize>,
 }
 
@@ -78,37 +109,39 @@ impl Schedule {
             let [first, last] = [low.y - margin, high.y + margin]
                 .map(|y| if scene.edges.periodic()[1] { y } else { y.clamp(0, ny as i32 - 1) });
             let first_row = first.rem_euclid(ny as i32) as usize;
-            (1..=(last - first).min(ny as i32) as usize).for_each(|row| self.joined[(first_row + row) % ny] = true);
-            self.reach.push((first_row, low.x - margin, high.x + margin));
+            let rows = (last - first).min(ny as i32) as usize + 1;
+            (1..rows).for_each(|row| self.joined[(first_row + row) % ny] = true);
+            self.reach.push(Reach { first_row, rows, left: low.x - margin, right: high.x + margin });
         }
         self.cut_bands(nx, ny);
         self.bodies.clear();
         self.bodies.extend(0..scene.bodies.len());
         self.pairs.clear();
-        let band_of = |body: usize| self.band_of_row[self.reach[body].0];
+        let band_of = |body: usize| self.band_of_row[self.reach[body].first_row];
         self.bodies.sort_unstable_by_key(|&body| (band_of(body), body));
         let mut first = 0;
         for members in self.bodies.chunk_by(|&a, &b| band_of(a) == band_of(b)) {
             // A sweep along x, which goes round once more where x is periodic.
             self.across.clear();
             self.across.extend(members);
-            self.across.sort_unstable_by_key(|&body| self.reach[body].1);
+            self.across.sort_unstable_by_key(|&body| self.reach[body].left);
             let first_pair = self.pairs.len();
             let seam = if scene.edges.periodic()[0] { members.len() } else { 0 };
             for (place, &a) in self.across.iter().enumerate() {
                 let later = self.across[place + 1..].iter().map(|&b| (b, 0));
                 let wrapped = self.across[..place.min(seam)].iter().map(|&b| (b, nx as i32));
-                for (b, _) in later.chain(wrapped).take_while(|&(b, shift)| self.reach[b].1 + shift <= self.reach[a].2)
+                for (b, _) in
+                    later.chain(wrapped).take_while(|&(b, shift)| self.reach[b].left + shift <= self.reach[a].right)
                 {
                     let margin = CONTACT_REACH + 2.0 * travel as f32;
                     if (scene.bodies[a].moves || scene.bodies[b].moves)
                         && are_near(body(a), body(b), &scene.edges, margin)
                     {
-                        self.pairs.push([a.min(b), a.max(b)]);
+                        self.pairs.push(Pair { bodies: [a.min(b), a.max(b)], pushes: Mutex::default() });
                     }
                 }
             }
-            self.pairs[first_pair..].sort_unstable();
+            self.pairs[first_pair..].sort_unstable_by_key(|pair| pair.bodies);
             let band = &mut self.bands[band_of(members[0])];
             (band.bodies, band.pairs) = (first..first + members.len(), first_pair..self.pairs.len());
             let points: usize = members.iter().map(|&body| scene.bodies[body].points).sum();
@@ -116,6 +149,34 @@ impl Schedule {
             first += members.len();
         }
         self.cut_arcs(steps, threads);
+        if self.arcs.is_empty() {
+            self.cut_shares(scene, threads);
+        }
+    }
+
+    /// Cuts the rows into shares of equal cost.
+    fn cut_shares(&mut self, scene: &Scene, threads: usize) {
+        let (nx, ny) = (scene.edges.cells.x as usize, scene.edges.cells.y as usize);
+        let middle = |reach: &Reach| (reach.first_row + reach.rows / 2) % ny;
+        self.row_costs.clear();
+        self.row_costs.resize(ny, nx);
+        for (reach, body) in self.reach.iter().zip(&scene.bodies) {
+            self.row_costs[middle(reach)] += POINT_COST * body.points;
+        }
+        (1..ny).for_each(|row| self.row_costs[row] += self.row_costs[row - 1]);
+        let cut =
+            |share: usize| self.row_costs.partition_point(|&cost| cost * threads <= share * self.row_costs[ny - 1]);
+        self.shares.resize_with(threads, Share::default);
+        for (index, Share { rows, own, near }) in self.shares.iter_mut().enumerate() {
+            *rows = cut(index)..cut(index + 1);
+            let reaches = |reach: &Reach| {
+                rows.contains(&reach.first_row) || (rows.start + ny - reach.first_row) % ny < reach.rows
+            };
+            own.clear();
+            own.extend((0..self.reach.len()).filter(|&body| rows.contains(&middle(&self.reach[body]))));
+            near.clear();
+            near.extend((0..self.reach.len()).filter(|&body| reaches(&self.reach[body])));
+        }
     }
 
     /// Learns from the time that the first arc, which holds the costliest band, took over the mean of all.

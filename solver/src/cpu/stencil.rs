@@ -1,6 +1,8 @@
 //! Interpolation from, and spreading to, the 3 x 3 cells round each point, with the kernel of Roma, Peskin and
 //! Berger (1999). Cells beyond a side hold still fluid, and the side takes their share of a force.
 
+use std::ops::Range;
+
 use fearless_simd::{i32x16, prelude::*};
 use glam::{IVec2, Vec2, Vec4};
 
@@ -85,12 +87,12 @@ impl Stencils {
         [all_u, all_v]
     }
 
-    /// Adds each point's force to the grid's.
+    /// Adds each point's force to the grid's `rows`.
     ///
     /// # Safety
-    /// No other thread uses the points' rows.
+    /// No other thread uses those of them that the points reach.
     #[inline(always)]
-    pub unsafe fn spread(&self, grid: &Grid, edges: &Edges, forces: &[Stored; 2]) {
+    pub unsafe fn spread(&self, grid: &Grid, edges: &Edges, rows: &Range<i32>, forces: &[Stored; 2]) {
         for lane in 0..LANES {
             let (corner, across, up) = self.point(lane);
             let add = |cell: IVec2, weights: Vec4| {
@@ -100,10 +102,11 @@ impl Stencils {
                     unsafe { *four = (Vec4::from_array(*four) + force[lane] * weights).to_array() };
                 }
             };
-            if is_clear(corner, edges) {
+            if is_clear(corner, edges) && corner.y >= rows.start && corner.y + 3 <= rows.end {
                 (0..).zip(up).for_each(|(dy, weight)| add(corner + dy * IVec2::Y, weight * across));
             } else {
-                cells(corner, across, up, edges).for_each(|(cell, weight)| add(cell, weight * Vec4::X));
+                let ours = cells(corner, across, up, edges).filter(|(cell, _)| rows.contains(&cell.y));
+                ours.for_each(|(cell, weight)| add(cell, weight * Vec4::X));
             }
         }
     }

@@ -80,6 +80,22 @@ proptest! {
     }
 
     #[test]
+    fn crowd_that_fills_the_grid_depends_on_no_number_of_threads(threads in 2..9_usize, sides in 0..2_usize) {
+        let place = |index: u8| [f64::from(index % 10) * 20.0 + 9.0, f64::from(index / 10) * 13.0 + 6.5];
+        let thrown = |index: u8| format!("density = 5\nvelocity = [0, {}]", 0.06 * f64::from(index).sin());
+        let bodies: String = (0..200).map(|index| disc(&format!("{index}"), 11.0, place(index), &thrown(index))).collect();
+        let case = [lattice(&format!("size = [200, 260], {}", SIDES[sides]), "kinematic_viscosity = 0.02", &bodies)];
+        let end = |threads: usize| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let mut simulation = start(&CPU, &case);
+                advance(&mut simulation, 40);
+                simulation.snapshot(0).unwrap()
+            })
+        };
+        prop_assert!(end(threads) == end(1));
+    }
+
+    #[test]
     fn stream_past_a_free_body_is_stable_up_to_the_largest_cell_reynolds_number(
         speed in 0.01..0.08_f64, cell_reynolds in 1.0..150.0_f64, angle in 0.0..360.0_f64, aspect in 0.2..1.0_f64,
         density in 0.3..10.0_f64,

@@ -11,6 +11,7 @@ mod expression;
 mod fields;
 mod geometry;
 mod gpu;
+mod impulse;
 mod initial;
 mod lattice;
 mod motion;

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::backend::{Backend, Order};
 use crate::case::{Case, CaseError};
+use crate::impulse::{Impulse, Rehearsal};
 use crate::initial::InitialFlow;
 use crate::lattice::ROW_PLANES;
 use crate::start::Start;
@@ -19,6 +20,8 @@ const LONGEST_ORDER: u64 = 4096;
 pub struct Simulation {
     worlds: Vec<World>,
     backend: Box<dyn Backend>,
+    /// The latest, which serves again if the next world starts alike.
+    impulse: Option<Impulse>,
 }
 
 impl Simulation {
@@ -29,7 +32,7 @@ impl Simulation {
         }
         let world = World::new(case, case.check()?, &[]);
         let mut simulation =
-            Self { backend: device.backend(&world.scene, &world.tracks, worlds)?, worlds: vec![world; worlds] };
+            Self { backend: device.backend(&world.scene, &world.tracks, worlds)?, worlds: vec![world; worlds], impulse: None };
         (0..worlds).try_for_each(|world| simulation.start(world))?;
         Ok(simulation)
     }
@@ -55,8 +58,30 @@ impl Simulation {
     }
 
     fn start(&mut self, index: usize) -> Result<(), Error> {
+        let flow = InitialFlow::new(&self.worlds[index].case)?;
+        let Some(rehearsal) = Rehearsal::new(&self.worlds[index], &flow) else { return self.load(index, flow, false) };
+        if self.impulse.as_ref().is_none_or(|impulse| impulse.rehearsal != rehearsal) {
+            let stand_in = rehearsal.world(&self.worlds[index]);
+            let real = std::mem::replace(&mut self.worlds[index], stand_in);
+            let fields = self.run_alone(index);
+            self.worlds[index] = real;
+            self.impulse = Some(Impulse::new(rehearsal, fields?));
+        }
+        self.load(index, flow, true)
+    }
+
+    /// Runs one world from rest to its end.
+    fn run_alone(&mut self, index: usize) -> Result<Fields, Error> {
+        self.load(index, InitialFlow::new(&self.worlds[index].case)?, false)?;
+        let mut steps = vec![0; self.worlds.len()];
+        steps[index] = self.worlds[index].scales.steps;
+        self.advance(&steps)?;
+        self.fields(index)
+    }
+
+    fn load(&mut self, index: usize, flow: InitialFlow, with_impulse: bool) -> Result<(), Error> {
         let world = &self.worlds[index];
-        let start = Start::new(world, InitialFlow::new(&world.case)?);
+        let start = Start::new(world, flow, self.impulse.as_ref().filter(|_| with_impulse));
         let status = start.status();
         self.backend.load(index, &world.scene, &status, &start.memory(), &mut start.rows())?;
         self.worlds[index].status = status;

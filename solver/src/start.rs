@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, IVec2, Vec2, dvec2};
 
 use crate::backend::{BodyState, Memory, Status};
 use crate::edges::{ABSORBING_GAIN, entering};
+use crate::impulse::Impulse;
 use crate::initial::InitialFlow;
 use crate::lattice::{opposite, populations};
 use crate::world::World;
@@ -11,18 +12,20 @@ use crate::world::World;
 pub(crate) struct Start<'a> {
     world: &'a World,
     flow: InitialFlow,
+    impulse: Option<&'a Impulse>,
 }
 
 impl<'a> Start<'a> {
-    pub fn new(world: &'a World, flow: InitialFlow) -> Self {
-        Self { world, flow }
+    pub fn new(world: &'a World, flow: InitialFlow, impulse: Option<&'a Impulse>) -> Self {
+        Self { world, flow, impulse }
     }
 
     /// The velocity and pressure at a point, all in lattice units.
     fn at(&self, point: DVec2) -> DVec3 {
         let units = &self.world.units;
         let inside = point.clamp(DVec2::splat(0.5), self.world.scene.edges.cells.as_dvec2() - 0.5);
-        self.flow.at(inside * units.length) / DVec2::splat(units.speed()).extend(units.pressure())
+        let added = self.impulse.map_or(DVec3::ZERO, |impulse| impulse.at(inside * units.length));
+        (self.flow.at(inside * units.length) + added) / DVec2::splat(units.speed()).extend(units.pressure())
     }
 
     fn populations(&self, flow: DVec3, strain: DVec2) -> [f32; 9] {
@@ -79,7 +82,7 @@ impl<'a> Start<'a> {
     /// Fills the lattice's rows, which must be asked for in order.
     pub fn rows(&self) -> impl FnMut(usize, &mut [f32]) {
         let [nx, ny] = self.world.scales.cells;
-        let uniform = self.flow.is_uniform().then(|| self.populations(self.at(DVec2::ZERO), DVec2::ZERO));
+        let uniform = (self.flow.is_uniform() && self.impulse.is_none()).then(|| self.populations(self.at(DVec2::ZERO), DVec2::ZERO));
         let sample = move |y: usize| (0..nx).map(|x| self.at(dvec2(x as f64, y as f64) + 0.5)).collect::<Vec<_>>();
         let mut near = [sample(0), sample(0), sample(0)];
         move |y, row| {

@@ -7,6 +7,7 @@ on_both!(
     released_disc_has_the_added_mass_of_its_volume,
     fluid_gains_the_momentum_that_a_free_body_loses,
     held_body_takes_the_momentum_that_the_fluid_loses,
+    body_that_starts_at_once_begins_in_potential_flow_and_makes_no_bang,
     spring_and_damper_set_the_period_and_the_decay,
     heavy_pendulum_swings_about_its_pivot,
     prescribed_axes_are_exact_while_others_stay_free,
@@ -67,8 +68,21 @@ fn fluid_gains_the_momentum_that_a_free_body_loses(device: &Device) {
 fn held_body_takes_the_momentum_that_the_fluid_loses(device: &Device) {
     let body = format!("initial.vx = 0.04\n{}", disc("disc", 12.0, [15.2, 20.4], ""));
     let case = lattice(&format!("size = [32, 32], {PERIODIC}"), "kinematic_viscosity = 0.16", &body);
-    let impulse = 4000.0 * history(&mut start(device, &[case]), 1, 4000)[0][0].mean_load.force.x;
-    assert_near(impulse, 0.04 * (1024.0 - PI * 36.0), 1e-3);
+    let mut simulation = start(device, &[case]);
+    let before = momentum(&mut simulation, 0).x;
+    // At first the fluid inside is at rest, but for the rim where the kernel smooths the flow.
+    assert_near(4000.0 * history(&mut simulation, 1, 4000)[0][0].mean_load.force.x, before, 0.02);
+    assert!(momentum(&mut simulation, 0).length() < 1e-3 * before);
+}
+
+fn body_that_starts_at_once_begins_in_potential_flow_and_makes_no_bang(device: &Device) {
+    let body = disc("disc", 16.0, [64.0; 2], "motion.x.speed = 0.05");
+    let probe = "[[probe]]\nname = 'side'\nposition = [64, 80]";
+    let mut simulation = start(device, &[lattice("size = [128, 128]", "kinematic_viscosity = 0.008", &(body + probe))]);
+    assert_near(simulation.probe(0, 0).velocity.x, -0.05 / 4.0, 0.08);
+    let rows = history(&mut simulation, 30, 20).concat();
+    let drags: Vec<f64> = rows[5..].iter().map(|row| -row.mean_load.force.x / (0.5 * 0.05 * 0.05 * 16.0)).collect();
+    assert!(drags.iter().all(|drag| (1.0..2.2).contains(drag)), "{drags:?}");
 }
 
 /// The body is so dense that the fluid hardly counts.

@@ -63,21 +63,18 @@ pub fn stream(rig: &Rig) -> Result<Findings> {
 }
 
 pub fn impulsive(rig: &Rig) -> Result<Findings> {
-    let about = "Re 550, at 80 cells a diameter in 20 x 20 diameters, from the potential flow. It is \
-                 compared from 0.45 radii on; before that the boundary layer is hardly a cell thick, and the drag is \
+    let about = "Re 550, at 125 cells a diameter in 20 x 16 diameters of still water. It is \
+                 compared from 0.45 radii on; before that the boundary layer is under three cells thick, and the drag is \
                  too high. The error is a fraction of the published curve's peak of 1.287. Published: Koumoutsakos and Leonard (1995).";
-    // The stream function is y (1 - fade² / 4r²): the fade fits the flow to the sides, so that they make no sound.
-    let (x, y) = ("(x - 10)", "(y - 10)");
-    let (outside, squared) = (format!("({x}^2 + {y}^2 > 0.25)"), format!("max({x}^2 + {y}^2, 0.25)"));
-    let fade = format!("max(1 - {squared}^2 / 9^4, 0)");
-    let slope = format!("({fade}^2 / (2 * {squared}^2) + 2 * {fade} / 9^4)");
-    let (u, v) = (format!("(1 - {fade}^2 / (4 * {squared}) + {y}^2 * {slope})"), format!("(-{x} * {y} * {slope})"));
     let case = format!(
-        "domain = {{ size = [20, 20], cell = 0.0125, left = 'outflow', right = 'outflow', bottom = 'outflow', top = 'outflow' }}
+        "domain = {{ size = [20, 16], cell = 0.008, {OPEN_WATER} }}
          fluid = {{ kinematic_viscosity = {} }}
          time = {{ end = 3.5 }}
-         initial = {{ vx = '{outside} * {u}', vy = '{outside} * {v}', pressure = '{outside} * (1 - {u}^2 - {v}^2) / 2' }}
-         body = [{{ name = 'cylinder', shape = {{ kind = 'disc', diameter = 1 }}, position = [10, 10] }}]",
+         [[body]]
+         name = 'cylinder'
+         shape = {{ kind = 'disc', diameter = 1 }}
+         position = [11.5, 8]
+         motion.x.speed = -1",
         1.0 / 550.0
     );
     let drag = Curve(rig.run(&case, 100)?.force(0, 0.5).0.into_iter().map(|[time, drag]| [2.0 * time, drag]).collect());

@@ -32,7 +32,6 @@ def print_heading(labels: list[str], numbers: list[str]) -> None:
 
 def compare_solvers(arguments: argparse.Namespace) -> None:
     print_heading(["Case", "Cells"], ["Worlds", "Threads", "Finwake, MLUPS", "lbmpy, MLUPS", "Ratio"])
-    ours: dict[str, Any] = {}
     theirs: dict[str, Any] = {}
     busy = False
     for threads in arguments.threads:
@@ -48,13 +47,14 @@ def compare_solvers(arguments: argparse.Namespace) -> None:
                 rates = ours["median_mlups"], theirs["median_mlups"]
                 figures = [f"{rate:,.0f}" for rate in rates]
                 print_row(f"`{name}`", f"{nx} × {ny}", worlds, threads, *figures, f"{rates[0] / rates[1]:.2f}")
-    print(f"\nMedians, on {ours['device']}, beside {theirs['peer']}.")
+    print(f"\nMedians, beside {theirs['peer']}.")
     if busy:
         print("Other work took over a tenth of the processor's time: run it again on a quiet machine.")
 
 
 def compare_learners(arguments: argparse.Namespace) -> None:
-    lines = output(sys.executable, PEERS / "sb3.py", f"--finwake={arguments.finwake}").splitlines()
+    options = [f"--finwake={arguments.finwake}", f"--repeats={arguments.repeats}"]
+    lines = output(sys.executable, PEERS / "sb3.py", *options).splitlines()
     rows = [json.loads(line) for line in lines]
     peer = next(key for key in rows[0] if key.startswith("stable-baselines3"))
     print_heading(["Learner"], ["Finwake, steps/s", f"{peer}, steps/s", "Ratio"])
@@ -70,6 +70,7 @@ def main() -> None:
     parser.add_argument("--lbmpy-python", required=True)
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--seconds", type=int, default=3, help="for each timing of a solver")
+    parser.add_argument("--repeats", type=int, default=1, help="of each timing of a learner")
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"there is no table {unknown.pop()}; use solver or learners")

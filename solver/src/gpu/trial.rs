@@ -113,3 +113,41 @@ impl Trial<'_> {
         Ok(digest.finish())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::{Adapters, Context};
+    use crate::world::World;
+
+    fn software_driver_and_box() -> (Allowance, Scene) {
+        let adapter = Adapters::all().software.as_ref().expect("the software driver is installed");
+        let context = Context::new(adapter, "software".into()).unwrap();
+        let text = "domain = { size = [40, 30], cell = 1 }\nfluid.kinematic_viscosity = 0.1\ntime.end = 1000";
+        let case: crate::Case = toml::from_str(text).unwrap();
+        let scene = World::new(&case, case.check().unwrap(), &[]).scene;
+        (Allowance { largest_binding: context.largest_binding(), context: context.into() }, scene)
+    }
+
+    #[test]
+    fn a_kernel_that_gives_other_bytes_is_never_chosen() {
+        let (allowance, scene) = software_driver_and_box();
+        let right = *allowance.context.kernels().last().unwrap();
+        // Rounds of three steps do not fit the schedule.
+        let wrong = Kernel { steps: 3, ..right };
+        assert_eq!(choose_kernel(&allowance, &[wrong], &scene, &[], 1), Ok(Kernel::PLAIN));
+        assert_eq!(choose_kernel(&allowance, &[wrong, right], &scene, &[], 1), Ok(right));
+    }
+
+    #[test]
+    fn an_advance_that_is_sent_in_many_submissions_gives_the_same_bytes() {
+        let (allowance, scene) = software_driver_and_box();
+        let gpu = Gpu::new(&allowance, &scene, 1, Kernel::PLAIN).unwrap();
+        let mut trial = Trial { gpu, scene: &scene, tracks: Vec::new(), statuses: vec![Status::default()] };
+        let [whole, parted] = [f64::INFINITY, 0.0].map(|pace| {
+            trial.gpu.pace = pace;
+            trial.outcome(Kernel::PLAIN).unwrap()
+        });
+        assert_eq!(whole, parted);
+    }
+}

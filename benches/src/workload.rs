@@ -45,8 +45,12 @@ pub fn workload(job: &Job, name: &str, cells: Option<Cells>) -> Result<Case> {
         .reduce(f64::min)
         .map_or(scales.cell, |longest| (case.domain.size / cells).max_element().min(longest));
     let stretch = cell * cells / case.domain.size;
-    case.bodies.iter_mut().for_each(|body| body.position *= stretch);
-    case.probes.iter_mut().for_each(|probe| probe.position *= stretch);
+    // The bodies move as one, so that they keep their distances.
+    let middle = case.bodies.iter().map(|body| body.position / case.bodies.len() as f64).sum::<DVec2>();
+    case.bodies.iter_mut().for_each(|body| body.position += (stretch - 1.0) * middle);
+    for probe in &mut case.probes {
+        probe.position += (stretch - 1.0) * if probe.body.is_some() { middle } else { probe.position };
+    }
     (case.domain.size, case.domain.cell) = (cell * cells, cell);
     // The Mach number stays, and the cells' Reynolds number does not rise.
     case.time.step = Some(scales.time_step * cell / scales.cell);

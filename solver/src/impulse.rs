@@ -13,8 +13,8 @@ use crate::world::World;
 use crate::{Fields, Scales};
 
 /// The rehearsal lasts this many steps for each cell of the longest body, or of the longer side if that is shorter.
-const STEPS_A_BODY_CELL: f64 = 40.0;
-const STEPS_A_SIDE_CELL: f64 = 5.0;
+const STEPS_A_BODY_CELL: f64 = 100.0;
+const STEPS_A_SIDE_CELL: f64 = 6.0;
 /// In cells: how far a body moves in it, and how far vorticity spreads.
 const TRAVEL: f64 = 0.25;
 const DIFFUSION: f64 = 0.1;
@@ -49,12 +49,15 @@ impl Rehearsal {
         });
         let starts: Vec<(DVec3, DVec3)> = starts.collect();
         let moving = || starts.iter().zip(&scales.bodies).filter(|((_, velocity), _)| *velocity != DVec3::ZERO);
-        let speeds = moving().map(|((_, velocity), body)| velocity.truncate().length() + velocity.z.abs().to_radians() * body.length);
+        let speeds = moving()
+            .map(|((_, velocity), body)| velocity.truncate().length() + velocity.z.abs().to_radians() * body.length);
         let fastest = speeds.reduce(f64::max).filter(|&fastest| fastest > FAINTEST * scales.speed)?;
-        let (longest, lengths) = moving().fold((0.0, 0.0), |(most, sum), (_, body)| (body.length.max(most), sum + body.length));
+        let (longest, lengths) =
+            moving().fold((0.0, 0.0), |(most, sum), (_, body)| (body.length.max(most), sum + body.length));
         let side = world.case.domain.size.max_element();
         let steps = ((STEPS_A_BODY_CELL * longest).min(STEPS_A_SIDE_CELL * side) / units.length).round();
-        let (duration, magnification) = (steps * units.time, fastest * steps * units.time / (2.0 * TRAVEL * units.length));
+        let (duration, magnification) =
+            (steps * units.time, fastest * steps * units.time / (2.0 * TRAVEL * units.length));
 
         let mut case = world.case.clone();
         let still = |side: Side| Some(if side.kind == SideKind::Inflow { SideKind::Wall } else { side.kind }.into());
@@ -65,9 +68,16 @@ impl Rehearsal {
         (case.initial, case.domain.follow) = (None, None);
         for (body, &(pose, velocity)) in case.bodies.iter_mut().zip(&starts) {
             let velocity = velocity / magnification;
-            let [x, y, angle_deg] = velocity.to_array().map(|speed| Some(Drive { speed, ramp: duration, ..Drive::default() }));
+            let [x, y, angle_deg] =
+                velocity.to_array().map(|speed| Some(Drive { speed, ramp: duration, ..Drive::default() }));
             let first = pose - velocity * duration / 2.0;
-            let placed = Body { position: first.truncate(), angle_deg: first.z, velocity: DVec2::ZERO, omega: 0.0, ..body.clone() };
+            let placed = Body {
+                position: first.truncate(),
+                angle_deg: first.z,
+                velocity: DVec2::ZERO,
+                omega: 0.0,
+                ..body.clone()
+            };
             *body = Body { density: None, motion: Motion { x, y, angle_deg }, gait: None, jets: None, ..placed };
         }
         let (speed, relaxation_time) = (fastest / magnification, 0.5 + 3.0 * viscosity);

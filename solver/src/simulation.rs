@@ -31,8 +31,11 @@ impl Simulation {
             return Err(Error::Mismatch("a simulation needs at least one world".into()));
         }
         let world = World::new(case, case.check()?, &[]);
-        let mut simulation =
-            Self { backend: device.backend(&world.scene, &world.tracks, worlds)?, worlds: vec![world; worlds], impulse: None };
+        let mut simulation = Self {
+            backend: device.backend(&world.scene, &world.tracks, worlds)?,
+            worlds: vec![world; worlds],
+            impulse: None,
+        };
         (0..worlds).try_for_each(|world| simulation.start(world))?;
         Ok(simulation)
     }

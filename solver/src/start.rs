@@ -82,7 +82,8 @@ impl<'a> Start<'a> {
     /// Fills the lattice's rows, which must be asked for in order.
     pub fn rows(&self) -> impl FnMut(usize, &mut [f32]) {
         let [nx, ny] = self.world.scales.cells;
-        let uniform = (self.flow.is_uniform() && self.impulse.is_none()).then(|| self.populations(self.at(DVec2::ZERO), DVec2::ZERO));
+        let uniform = (self.flow.is_uniform() && self.impulse.is_none())
+            .then(|| self.populations(self.at(DVec2::ZERO), DVec2::ZERO));
         let sample = move |y: usize| (0..nx).map(|x| self.at(dvec2(x as f64, y as f64) + 0.5)).collect::<Vec<_>>();
         let mut near = [sample(0), sample(0), sample(0)];
         move |y, row| {

@@ -63,27 +63,36 @@ pub fn stream(rig: &Rig) -> Result<Findings> {
 }
 
 pub fn impulsive(rig: &Rig) -> Result<Findings> {
-    let about = "Re 550, at 125 cells a diameter in 20 x 16 diameters of still water. It is \
-                 compared from 0.45 radii on; before that the boundary layer is under three cells thick, and the drag is \
-                 too high. The error is a fraction of the published curve's peak of 1.287. Published: Koumoutsakos and Leonard (1995).";
-    let case = format!(
-        "domain = {{ size = [20, 16], cell = 0.008, {OPEN_WATER} }}
-         fluid = {{ kinematic_viscosity = {} }}
-         time = {{ end = 3.5 }}
-         [[body]]
-         name = 'cylinder'
-         shape = {{ kind = 'disc', diameter = 1 }}
-         position = [11.5, 8]
-         motion.x.speed = -1",
-        1.0 / 550.0
-    );
-    let drag = Curve(rig.run(&case, 100)?.force(0, 0.5).0.into_iter().map(|[time, drag]| [2.0 * time, drag]).collect());
-    let plot = Plot::new("Drag", "radii travelled", "Cd").y_range(0.0, 2.0);
-    Ok(Findings {
-        about: about.into(),
-        checks: vec![Check::along("Cd", &drag, IMPULSIVE_DRAG, 1.287, 0.05)],
-        plots: vec![plot.line("Finwake", drag.0).dots("Koumoutsakos and Leonard", IMPULSIVE_DRAG.to_vec())],
-    })
+    let about = "Re 550, at 80 cells a diameter in 16 x 16 diameters, seen from the cylinder. It is compared from 0.45 \
+                 radii on; before that the boundary layer is under two cells thick, and the drag is too high. The \
+                 same start is shown with the cylinder moving through the grid, which is less accurate. The error is a \
+                 fraction of the published curve's peak of 1.287. Published: Koumoutsakos and Leonard (1995).";
+    let drag = |stream: f64| -> Result<Curve> {
+        let case = format!(
+            "fluid = {{ kinematic_viscosity = {} }}
+             time = {{ end = 3.5 }}
+             initial = {{ vx = {stream} }}
+             domain = {{ size = [16, 16], cell = 0.0125, left = 'outflow', right = 'outflow', bottom = 'outflow', top = 'outflow' }}
+             [[body]]
+             name = 'cylinder'
+             shape = {{ kind = 'disc', diameter = 1 }}
+             position = [{}, 8]
+             motion.x.speed = {}",
+            1.0 / 550.0,
+            9.5 - 1.5 * stream,
+            stream - 1.0
+        );
+        Ok(Curve(rig.run(&case, 70)?.force(0, 0.5).0.into_iter().map(|[time, drag]| [2.0 * time, drag]).collect()))
+    };
+    let (held, moving) = (drag(1.0)?, drag(0.0)?);
+    let checks = vec![
+        Check::along("Cd", &held, IMPULSIVE_DRAG, 1.287, 0.05),
+        Check::along("Cd when it moves", &moving, IMPULSIVE_DRAG, 1.287, 0.05).only_shown(),
+    ];
+    let plot =
+        Plot::new("Drag", "radii travelled", "Cd").y_range(0.0, 2.0).line("held", held.0).line("moving", moving.0);
+    let plots = vec![plot.dots("Koumoutsakos and Leonard", IMPULSIVE_DRAG.to_vec())];
+    Ok(Findings { about: about.into(), checks, plots })
 }
 
 pub fn oscillating(rig: &Rig) -> Result<Findings> {

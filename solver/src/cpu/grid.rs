@@ -156,6 +156,32 @@ impl Grid {
         }
     }
 
+    /// One plane's values in column `x`, from the top down.
+    pub fn read_column(&mut self, step: u32, plane: usize, x: usize, values: &mut [f32]) {
+        assert!(x < self.nx && plane < ROW_PLANES);
+        for (value, y) in values.iter_mut().zip((0..self.ny).rev()) {
+            // SAFETY: the cell is within the grid, which is borrowed exclusively.
+            *value = unsafe {
+                match plane {
+                    0..9 => *self.population(self.slot(step, plane, [x, y])),
+                    _ if self.span(y).contains(&x) => *self.force(plane - 9, [x, y]),
+                    _ => 0.0,
+                }
+            };
+        }
+    }
+
+    pub fn write_column(&mut self, step: u32, plane: usize, x: usize, values: impl Iterator<Item = f32>) {
+        for (value, y) in values.zip((0..self.ny).rev()) {
+            if plane >= 9 && value != 0.0 {
+                self.widen_span(y, x..x + 1);
+            }
+            if plane < 9 || self.span(y).contains(&x) {
+                self.plane(step, plane, y)[x] = value;
+            }
+        }
+    }
+
     /// Moves the grid over the fluid by `shift` cells. Cells that come into view copy the nearest old one.
     pub fn move_window(&mut self, step: u32, shift: IVec2, row: &mut [f32]) {
         let (nx, ny) = (self.nx, self.ny);

@@ -58,12 +58,22 @@ impl Backend for Cpu {
         memory: &Memory,
         fill_row: &mut dyn FnMut(usize, &mut [f32]),
     ) -> Result<(), Error> {
-        self.0[world].load(scene, status, memory, fill_row);
+        self.0[world].set(scene, memory);
+        let World { grid, row, .. } = &mut self.0[world];
+        for y in 0..grid.ny {
+            fill_row(y, row);
+            grid.write_row(status.step, y, row);
+        }
         Ok(())
     }
 
     fn store(&mut self, world: usize, status: &Status, take_row: &mut dyn FnMut(&[f32])) -> Result<Memory, Error> {
-        Ok(self.0[world].store(status, take_row))
+        let World { grid, row, .. } = &mut self.0[world];
+        for y in 0..grid.ny {
+            grid.read_row(status.step, y, row);
+            take_row(row);
+        }
+        Ok(self.0[world].memory())
     }
 
     fn advance(&mut self, orders: &mut [Order]) -> Result<(), Error> {

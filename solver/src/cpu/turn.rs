@@ -5,6 +5,7 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Cpu;
+use super::world::World;
 use crate::Error;
 use crate::backend::{Backend, Memory, Order, Status};
 use crate::case::SideKind;
@@ -24,7 +25,7 @@ pub struct Turned {
 }
 
 pub fn is_worth_turning(cells: IVec2) -> bool {
-    cells.x < 160 && cells.y >= 2 * cells.x
+    cells.x < 256 && cells.y >= 2 * cells.x
 }
 
 fn vector(vector: Vec3) -> Vec3 {
@@ -114,42 +115,39 @@ impl Backend for Turned {
         &mut self,
         world: usize,
         upright: &Scene,
-        upright_status: &Status,
+        status: &Status,
         memory: &Memory,
         fill_row: &mut dyn FnMut(usize, &mut [f32]),
     ) -> Result<(), Error> {
         self.edges[world] = upright.edges;
-        let [nx, ny] = upright.edges.cells.to_array().map(|cells| cells as usize);
-        let mut rows = vec![0.0; ROW_PLANES * nx * ny];
-        rows.chunks_exact_mut(ROW_PLANES * nx).enumerate().for_each(|(y, row)| fill_row(y, row));
         let outflow_biases = outlet_order(&upright.edges).iter().map(|&outlet| memory.outflow_biases[outlet]).collect();
-        let memory = Memory { outflow_biases, ..memory.clone() };
-        self.cpu.load(
-            world,
-            &scene(upright),
-            &status(upright_status.clone(), nx as i32),
-            &memory,
-            &mut |row, values| {
-                for (values, (plane, sign)) in values.chunks_exact_mut(ny).zip(planes()) {
-                    let column = rows[plane * nx + nx - 1 - row..].iter().step_by(ROW_PLANES * nx);
-                    // Adding zero turns a negative zero, which would count as a force, into a plain one.
-                    values.iter_mut().zip(column).for_each(|(value, upright)| *value = sign * upright + 0.0);
-                }
-            },
-        )
+        let world = &mut self.cpu.0[world];
+        world.set(&scene(upright), &Memory { outflow_biases, ..memory.clone() });
+        let (grid, planes) = (&mut world.grid, planes());
+        let (width, row) = (grid.ny, &mut world.row[..ROW_PLANES * grid.ny]);
+        for y in 0..grid.nx {
+            fill_row(y, row);
+            for (plane, (upright, sign)) in planes.into_iter().enumerate() {
+                let values = row[upright * width..][..width].iter().map(|value| sign * value);
+                grid.write_column(status.step, plane, y, values);
+            }
+        }
+        Ok(())
     }
 
     fn store(&mut self, world: usize, status: &Status, take_row: &mut dyn FnMut(&[f32])) -> Result<Memory, Error> {
-        let [nx, ny] = self.edges[world].cells.to_array().map(|cells| cells as usize);
-        let (mut rows, mut x) = (vec![0.0; ROW_PLANES * nx * ny], nx);
-        let mut memory = self.cpu.store(world, status, &mut |values| {
-            x -= 1;
-            for (values, (plane, sign)) in values.chunks_exact(ny).zip(planes()) {
-                let column = rows[plane * nx + x..].iter_mut().step_by(ROW_PLANES * nx);
-                column.zip(values).for_each(|(upright, value)| *upright = sign * value + 0.0);
+        let (World { grid, row, .. }, planes) = (&mut self.cpu.0[world], planes());
+        let (width, row) = (grid.ny, &mut row[..ROW_PLANES * grid.ny]);
+        for y in 0..grid.nx {
+            for (plane, (upright, sign)) in planes.into_iter().enumerate() {
+                let values = &mut row[upright * width..][..width];
+                grid.read_column(status.step, plane, y, values);
+                // Adding zero turns a negative zero into a plain one.
+                values.iter_mut().for_each(|value| *value = sign * *value + 0.0);
             }
-        })?;
-        rows.chunks_exact(ROW_PLANES * nx).for_each(take_row);
+            take_row(row);
+        }
+        let mut memory = self.cpu.0[world].memory();
         for (outlet, biases) in outlet_order(&self.edges[world]).into_iter().zip(memory.outflow_biases.clone()) {
             memory.outflow_biases[outlet] = biases;
         }

@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::sample::sample;
 use super::schedule::{CELLS_PER_THREAD, Schedule};
 use super::team::Team;
-use crate::backend::{Memory, Order, Status};
+use crate::backend::{Memory, Order};
 use crate::lattice::{CHECK_INTERVAL, FASTEST, ROW_PLANES, WINDOW_SLACK};
 use crate::scene::Scene;
 
@@ -28,7 +28,8 @@ pub struct World {
     pub rules: EdgeRules,
     pub bodies: Vec<SharedBody>,
     pub schedule: Schedule,
-    row: Vec<f32>,
+    /// Room for one row on its way in or out.
+    pub row: Vec<f32>,
 }
 
 impl World {
@@ -44,13 +45,8 @@ impl World {
         })
     }
 
-    pub fn load(
-        &mut self,
-        scene: &Scene,
-        status: &Status,
-        memory: &Memory,
-        fill_row: &mut dyn FnMut(usize, &mut [f32]),
-    ) {
+    /// Sets all but the lattice.
+    pub fn set(&mut self, scene: &Scene, memory: &Memory) {
         self.scene.clone_from(scene);
         if self.rules.edges != scene.edges {
             self.rules = EdgeRules::new(&scene.edges, &self.grid);
@@ -60,17 +56,9 @@ impl World {
         for (body, given) in self.bodies.iter_mut().zip(&scene.bodies) {
             body.0.get_mut().set_marker_forces(forces.split_off(..given.markers).unwrap_or_default());
         }
-        for y in 0..self.grid.ny {
-            fill_row(y, &mut self.row);
-            self.grid.write_row(status.step, y, &self.row);
-        }
     }
 
-    pub fn store(&mut self, status: &Status, take_row: &mut dyn FnMut(&[f32])) -> Memory {
-        for y in 0..self.grid.ny {
-            self.grid.read_row(status.step, y, &mut self.row);
-            take_row(&self.row);
-        }
+    pub fn memory(&mut self) -> Memory {
         let bodies = self.bodies.iter_mut().zip(&self.scene.bodies);
         let marker_forces = bodies.flat_map(|(body, given)| body.0.get_mut().marker_forces(given)).collect();
         Memory { marker_forces, outflow_biases: self.rules.biases() }

@@ -108,6 +108,8 @@ def test_the_fish_follows_random_paths_from_a_file(finwake):
 def test_a_training_finds_its_files_from_any_folder(finwake, monkeypatch):
     Path("hook.csv").write_text("0,0\n4,0\n4,3\n")
     finwake("train", "path", "--set", "task.path=hook.csv", "--set", "train.stages=", "--steps", 64, "--out", "trained")
+    Path("other.csv").write_text("0,0\n3,0\n")
+    finwake("eval", "trained", "--set", "task.path=other.csv", "--episodes", 1, "--out", "other")
     monkeypatch.chdir("trained")
     assert finwake.json("eval", ".", "--episodes", 1)["episodes"] == 1
 

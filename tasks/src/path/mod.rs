@@ -52,7 +52,7 @@ enum Given {
 
 fn load(document: &mut Document) -> Result<(), BadInput> {
     let name = document.get("task.path").and_then(toml::Value::as_str);
-    if name.is_some_and(|name| route::shape(name).is_none() && document.resolve(name.as_ref()).exists()) {
+    if name.is_some_and(|name| route::shape(name).is_none() && settings::locate(document, name).exists()) {
         settings::anchor(document, "task.path")?;
     }
     settings::anchor(document, "task.surrogate")

@@ -13,13 +13,13 @@ const MOST_DRAWN: usize = 500;
 
 /// The points of one of [`SHAPES`].
 pub fn shape(name: &str) -> Option<Vec<DVec2>> {
-    // Its crests have a radius of 0.42, so that a fish learns its hardest bends there.
-    let wave = |step: u8| dvec2(f64::from(step) / 8.0, 1.5 * (TAU * f64::from(step) / 40.0).sin());
+    // Its crests have a radius of 0.27, tighter than the usual fish can turn, so it learns its hardest bends there.
+    let wave = |step: u8| dvec2(f64::from(step) / 8.0, 1.5 * (TAU * f64::from(step) / 32.0).sin());
     // Each side is 6 long.
     let tip = |step: u8| 3.0 / (TAU / 5.0).sin() * DVec2::from_angle(TAU * (0.05 + 0.4 * f64::from(step + 1)));
     Some(match name.to_lowercase().as_str() {
         "line" => vec![DVec2::ZERO, dvec2(15.0, 0.0)],
-        "curve" => (0..=120).map(wave).collect(),
+        "curve" => (0..=96).map(wave).collect(),
         "rectangle" => vec![DVec2::ZERO, dvec2(8.0, 0.0), dvec2(8.0, 5.0), dvec2(0.0, 5.0), DVec2::ZERO],
         "star" => (0..=5).map(tip).collect(),
         _ => return None,

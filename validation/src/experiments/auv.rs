@@ -48,7 +48,7 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     let ratio = |values: &[Vec<f64>]| median(&values[0]) / median(&values[1]);
 
     let mut findings = Findings::new(format!(
-        "Seeds of each learner: {}. The best policy of each plays {TESTS} episodes with set-points that it has not \
+        "Seeds of each learner: {}. The last policy of each plays {TESTS} episodes with set-points that it has not \
          met. {CONVERGENCE}",
         learned[0].len()
     ));

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use finwake_input::BadInput;
-use finwake_record::figures;
+use finwake_record::{Plot, figures};
 use finwake_runner::learn::plot;
 use finwake_tasks::gripper::{OBJECTS, OUTCOMES, VOLTAGES, synthetic};
 
-use super::lesson::{Budget, CONVERGENCE, Learned, Lesson, Played, each, learning_curves};
+use super::lesson::{Budget, CONVERGENCE, Learned, Lesson, Played, each};
 use super::{Findings, Study, median, spread};
 
 const BUDGET: Budget = Budget { most: 50, evaluate_every: 1, patience: 0 };
@@ -68,7 +68,7 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     let (about, shares) = ("Least-power grips after 50 rounds with the paper's four states, %", share(&four_states));
     let mostly = median(&shares) >= 75.0;
     findings.claim(about, "converges, though sometimes not on the best grip", spread(&shares), "75 or more", mostly);
-    findings.ours("The same with one state an object, as `train` has it, %", spread(&share(&met)));
+    findings.ours("The same with one state an object, as in training by default, %", spread(&share(&met)));
     let (chosen, same) = choices(&met, CUP, ["3", "3"]);
     findings.claim("The plastic cup", "3 fingers at 3 V", chosen, "every seed chooses it", same);
     let (chosen, same) = choices(&met, UNKNOWN[1].0, ["3", "3.5"]);
@@ -96,14 +96,14 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     findings.record("large_percent", share(&many));
     findings.record("large_seconds", seconds);
 
-    let mut tables = Vec::new();
+    let (mut tables, mut accuracy) = (Vec::new(), Vec::new());
     paper.train(study, WHOLE, study.seeds(5).start, None, |round, policy| {
-        tables.extend(SHOWN_ROUNDS.contains(&round).then(|| (round, policy.table().map(<[f32]>::to_vec))));
+        let values = policy.table().context("this experiment shows a table, so its learner must be q or multi-q")?;
+        tables.extend(SHOWN_ROUNDS.contains(&round).then(|| (round, values.to_vec())));
+        accuracy.push((round as f64, share(&[paper.test(study, Some(policy), TESTS)?])[0]));
+        Ok(())
     })?;
-    let tables = tables.into_iter().map(|(round, values)| Some((round, values?))).collect::<Option<Vec<_>>>();
-    let tables = tables.context("this experiment shows a table, so its learner must be q or multi-q")?;
-    let curves =
-        learning_curves("Learning", [("four states", &learned[0]), ("one state, and one more object", &learned[1])]);
+    let curves = Plot::new("Least-power grips with four states, first seed", "rounds", "%").line("", accuracy);
     let account = met[0].0[0].account.clone();
     findings.draw(move |report| {
         report.plot("learning", &curves).plot("power", &plot(&account.charts[0]));

@@ -21,7 +21,7 @@ const CONVERGED: f64 = 0.9;
 const RUN: usize = 3;
 pub const CONVERGENCE: &str = "A learner has converged at the first of three evaluations in a row that succeed 90 % of \
                                the time. Figures are medians over the seeds, with their range in brackets.";
-/// The episodes that choose a policy, those that test it, and those of training are all different.
+/// The episodes that evaluate a policy, those that test it, and those of training are all different.
 const JUDGING_SEEDS: u64 = 1 << 62;
 const TESTING_SEEDS: u64 = 1 << 61;
 
@@ -96,7 +96,7 @@ impl Lesson {
             let file = study.parts().file(&format!("{name}.safetensors"))?;
             let learned = study.once(&name, || {
                 let start = starts.get(index).map(Learned::policy).transpose()?;
-                let (learned, policy) = self.train(study, budget, seed, start.as_ref(), |_, _| {})?;
+                let (learned, policy) = self.train(study, budget, seed, start.as_ref(), |_, _| Ok(()))?;
                 finwake_runner::write_atomically(&file, &policy.to_bytes()?)?;
                 let Point { episodes, success, .. } = learned.curve[learned.curve.len() - 1];
                 study.say(&format!("{name}: {:.0} % success after {episodes} episodes", 100.0 * success));
@@ -107,38 +107,33 @@ impl Lesson {
         seeds.par_iter().enumerate().with_max_len(1).map(learn).collect()
     }
 
-    /// Gives the best policy that it evaluated. `watch` sees each, after the episodes that led to it.
+    /// Gives the last policy, as the papers test theirs. `watch` sees each that is evaluated, after the episodes that
+    /// led to it.
     pub fn train(
         &self,
         study: &Study,
         budget: Budget,
         seed: u64,
         start: Option<&Policy>,
-        mut watch: impl FnMut(usize, &Policy),
+        mut watch: impl FnMut(usize, &Policy) -> Result<()>,
     ) -> Result<(Learned, Policy)> {
         let (started, mut worlds) = (Instant::now(), self.task.worlds(self.count("train.envs"), &self.device)?);
         let mut trainer = Trainer::new(self.plan.clone(), &*worlds, seed, start)?;
         let mut learned = Learned { curve: Vec::new(), seconds: 0.0, file: PathBuf::new() };
-        let (mut episodes, mut bettered, mut best): (_, _, Option<(Point, Policy)>) = (0, 0, None);
+        let (mut episodes, mut bettered, mut record) = (0, 0, (0.0, f64::MIN));
         loop {
             let policy = trainer.policy();
-            watch(episodes, &policy);
+            watch(episodes, &policy)?;
             let played = self.play(study, Some(&policy), self.count("train.eval_episodes"), JUDGING_SEEDS)?;
             let point = Point { episodes, success: played.success(), mean_return: played.mean_return() };
             learned.curve.push(point);
-            let record = best.as_ref().map(|(point, _)| (point.success, point.mean_return));
-            if record.is_none_or(|record| (point.success, point.mean_return) >= record) {
-                if record
-                    .is_none_or(|(rate, total)| (point.success, point.mean_return) > (rate, total + 0.01 * total.abs()))
-                {
-                    bettered = episodes;
-                }
-                best = Some((point, policy));
+            if (point.success, point.mean_return) > record {
+                (bettered, record) = (episodes, (point.success, point.mean_return + 0.01 * point.mean_return.abs()));
             }
             let settled = learned.converged().is_finite() && episodes >= bettered + budget.patience;
             if episodes >= budget.most || (settled && !study.full) {
                 learned.seconds = started.elapsed().as_secs_f64();
-                return Ok((learned, best.expect("the first policy is kept").1));
+                return Ok((learned, policy));
             }
             let next = (episodes + 1).next_multiple_of(budget.evaluate_every).min(budget.most);
             while episodes < next {

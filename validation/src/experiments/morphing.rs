@@ -25,7 +25,7 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     let axes = [lessons("y")?, lessons("z")?];
     study.open()?;
     let mut findings = Findings::new(format!(
-        "Seeds of each learner on each axis: {}. The best policy of each flies {TESTS} paths that it has not met. Multi \
+        "Seeds of each learner on each axis: {}. The last policy of each flies {TESTS} paths that it has not met. Multi \
          Q-learning chooses among 11 voltages. {CONVERGENCE}",
         study.seeds(5).count()
     ));

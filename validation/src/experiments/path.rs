@@ -11,11 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::lesson::{Budget, CONVERGENCE, Learned, Lesson, Played, each, learning_curves};
 use super::{Findings, Study, median, spread};
 
+/// The paper gives a budget only for the rectangle. The steering is learned on the curve, which needs longer.
 const BUDGET: Budget = Budget { most: 500, evaluate_every: 10, patience: 200 };
+const CURVE_BUDGET: Budget = Budget { most: 2000, evaluate_every: 25, patience: 1000 };
 const TESTS: usize = 200;
 const IN_FLOW: [&str; 3] = ["curve", "rectangle", "star"];
-/// The rectangle as the paper's plain PPO meets it, with its steering still learning.
-const NO_BRAKE: [&str; 2] = ["task.brake=false", "learner.ppo.frozen_heads=[]"];
+/// The steering is frozen with the brake and without it, so that nothing else differs.
+const NO_BRAKE: [&str; 1] = ["task.brake=false"];
 
 /// One episode in the real flow.
 #[derive(Serialize, Deserialize)]
@@ -50,18 +52,18 @@ pub fn run(study: &mut Study) -> Result<Findings> {
         |name| anyhow::Ok([stage(job, &rectangles[0], name, "ppo")?, stage(job, &rectangles[0], name, "a2c")?]);
     let (lines, curves) = (stages("line")?, stages("curve")?);
     study.open()?;
-    let learn = |lessons: &[Lesson; 2], starts: [&[Learned]; 2]| {
-        anyhow::Ok([lessons[0].learn(study, BUDGET, starts[0])?, lessons[1].learn(study, BUDGET, starts[1])?])
+    let learn = |lessons: &[Lesson; 2], budget, starts: [&[Learned]; 2]| {
+        anyhow::Ok([lessons[0].learn(study, budget, starts[0])?, lessons[1].learn(study, budget, starts[1])?])
     };
-    let line = learn(&lines, [&[], &[]])?;
-    let curve = learn(&curves, [&line[0], &line[1]])?;
-    let rectangle = learn(&rectangles, [&curve[0], &curve[0]])?;
+    let line = learn(&lines, BUDGET, [&[], &[]])?;
+    let curve = learn(&curves, CURVE_BUDGET, [&line[0], &line[1]])?;
+    let rectangle = learn(&rectangles, BUDGET, [&curve[0], &curve[0]])?;
     let test = |path, learned: &[Learned], set| lesson("test", path, set)?.test_each(study, learned, TESTS);
     let both = |path| anyhow::Ok([test(path, &rectangle[0], &[])?, test(path, &rectangle[1], &NO_BRAKE)?]);
     let (corners, star) = (both("rectangle")?, both("star")?);
 
     let mut findings = Findings::new(format!(
-        "Seeds: {}. Each learns the line, the curve and the rectangle in turn, on the surrogate. Its best policy plays \
+        "Seeds: {}. Each learns the line, the curve and the rectangle in turn, on the surrogate. Its last policy plays \
          {TESTS} new episodes of each test there, and one in the real flow. Offsets are in body lengths. {CONVERGENCE}",
         line[0].len()
     ));

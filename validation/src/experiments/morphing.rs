@@ -7,6 +7,7 @@ use super::lesson::{Budget, CONVERGENCE, Learned, Lesson, Played, each, learning
 use super::{Findings, Study, median, spread};
 
 const BUDGET: Budget = Budget { most: 200, evaluate_every: 8, patience: 0 };
+const HALF_NOISY: &str = "learner.ddpg.action_noise_fraction=0.5";
 const TESTS: usize = 20;
 const NAMES: [&str; 2] = ["DDPG", "Multi Q"];
 /// The seconds of a flight that are drawn.
@@ -20,7 +21,7 @@ pub fn run(study: &mut Study) -> Result<Findings> {
             let learner = format!("learner.name={name}");
             Lesson::new(job, &format!("{name}-{axis}"), "morphing", &[&[&*alone, &learner], set].concat())
         };
-        Ok((axis, [lesson("ddpg", &[])?, lesson("multi-q", &["task.voltage_levels=11"])?]))
+        Ok((axis, [lesson("ddpg", &[HALF_NOISY])?, lesson("multi-q", &["task.voltage_levels=11"])?]))
     };
     let axes = [lessons("y")?, lessons("z")?];
     study.open()?;

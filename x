@@ -64,6 +64,8 @@ if [ "${1-}" = test ]; then
     cargo test --locked --release --workspace
     build finwake-learn
     build finwake --no-default-features
+    scripts/check_install wheel
+    "$venv/bin/uv" pip install --quiet --python "$python" --no-deps --reinstall target/wheels/finwake-*.whl
     exec "$venv/bin/pytest"
 fi
 

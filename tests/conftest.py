@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+# The networks are tiny, and torch's spare threads would spin against the solver's.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 ROOT = Path(__file__).parent.parent
 PROGRAM = ROOT / "target" / "release" / "finwake"
 

@@ -10,8 +10,12 @@ import pytest
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "cases.md", "outputs.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "cases.md", "outputs.md", "python.md"])
 def test_the_examples_work(finwake, page):
+    run_examples(page)
+
+
+def run_examples(page):
     blocks = re.findall(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', (DOCS / page).read_text(), re.M | re.S)
     assert any(language == "sh" for language, _, _ in blocks)
     for language, title, text in blocks:

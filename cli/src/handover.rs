@@ -9,13 +9,11 @@ use clap::CommandFactory;
 use finwake_input::BadInput;
 use finwake_runner::{Job, Outcome};
 
-const HANDED_OVER: [&str; 3] = ["train", "eval", "reproduce"];
-
 /// Returns the command line only if this program is to carry it out.
 pub fn pass_on(words: Vec<OsString>) -> Vec<OsString> {
     let parser = crate::Arguments::command().disable_help_flag(true).ignore_errors(true);
     let learns = (parser.try_get_matches_from(&words).ok())
-        .is_some_and(|matches| matches.subcommand_name().is_some_and(|name| HANDED_OVER.contains(&name)));
+        .is_some_and(|matches| matches.subcommand_name().is_some_and(|name| crate::LEARNERS_COMMANDS.contains(&name)));
     if learns && let Ok(program) = std::env::current_exe() {
         let mut command = Command::new(program.with_file_name("finwake-learn"));
         command.args(&words[1..]);
@@ -40,7 +38,8 @@ pub type Eval = Train;
 
 impl Train {
     pub fn execute(self, _: &Job) -> Result<Outcome> {
-        let remedy = "give the same words to ./x in Finwake's folder, which fetches libtorch and builds finwake-learn";
-        Err(BadInput(format!("this build has no learners; {remedy}")).into())
+        let remedy = "run `pip install 'finwake[learn]'`, which fetches the PyTorch that they need. In a checkout, give \
+                      the same words to ./x";
+        Err(BadInput(format!("the learners are not installed; {remedy}")).into())
     }
 }

@@ -1,6 +1,5 @@
 //! `finwake train` and `finwake eval`.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -48,7 +47,7 @@ pub struct Eval {
     #[arg(long, value_name = "N", value_parser = count)]
     episodes: Option<u64>,
     /// Play another policy: random, still (no actuation), one of the task's own baselines, or a policy's file
-    #[arg(long, value_parser = baseline)]
+    #[arg(long)]
     policy: Option<Baseline>,
 }
 
@@ -70,12 +69,4 @@ fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
         Some(first.parse().ok()?..end)
     });
     range.ok_or("write it as 0..5, which means the seeds 0, 1, 2, 3 and 4")
-}
-
-fn baseline(text: &str) -> Result<Baseline, Infallible> {
-    Ok(match text.to_lowercase().as_str() {
-        "random" => Baseline::Random,
-        "still" => Baseline::Still,
-        _ => Baseline::Named(text.into()),
-    })
 }

@@ -33,6 +33,9 @@ struct Arguments {
     options: Options,
 }
 
+/// The subcommands that may need libtorch.
+pub const LEARNERS_COMMANDS: [&str; 3] = ["train", "eval", "reproduce"];
+
 const STATUSES: &str = "Exit status: 0 done; 1 failed while running; 2 bad input, refused before any work; \
                         3 stopped by Ctrl-C, SIGTERM or --max-time, with whole files and a checkpoint.";
 

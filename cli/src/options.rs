@@ -61,9 +61,7 @@ impl Options {
 
     /// A pool of the command's own, since a process that calls it twice can size the global one only once.
     pub fn pool(&self) -> Result<rayon::ThreadPool> {
-        // The command itself runs on one of these threads, so they get the stack of a main thread.
-        let builder = rayon::ThreadPoolBuilder::new().stack_size(8 << 20);
-        Ok(builder.num_threads(self.threads.map_or(0, usize::from)).build()?)
+        Ok(finwake_runner::pool(self.threads.map(usize::from))?)
     }
 }
 

@@ -16,36 +16,39 @@ pub const FILE: &str = "checkpoint.bin";
 
 /// `kind` is the work's name, such as `run`.
 pub fn write(folder: &Folder, kind: &str, version: u32, state: &impl Serialize) -> Result<()> {
-    folder.stream(FILE, |file| {
-        writeln!(file, "finwake {kind} {version}")?;
-        let mut summed = BufWriter::new(flate2::CrcWriter::new(&mut *file));
-        let encoded = postcard::to_io(state, &mut summed).map(drop);
-        // postcard hides why a write failed, and writing again tells.
-        summed.write_all(if encoded.is_ok() { &[] } else { &[0] })?;
-        summed.flush()?;
-        encoded?;
-        let sum = summed.get_ref().crc().sum();
-        drop(summed);
-        Ok(file.write_all(&sum.to_le_bytes())?)
-    })
+    folder.stream(FILE, |file| encode(file, kind, version, state))
+}
+
+pub fn encode(sink: &mut dyn Write, kind: &str, version: u32, state: &impl Serialize) -> Result<()> {
+    writeln!(sink, "finwake {kind} {version}")?;
+    let mut summed = BufWriter::new(flate2::CrcWriter::new(&mut *sink));
+    let encoded = postcard::to_io(state, &mut summed).map(drop);
+    // postcard hides why a write failed, and writing again tells.
+    summed.write_all(if encoded.is_ok() { &[] } else { &[0] })?;
+    summed.flush()?;
+    encoded?;
+    let sum = summed.get_ref().crc().sum();
+    drop(summed);
+    Ok(sink.write_all(&sum.to_le_bytes())?)
 }
 
 /// The state in a folder's checkpoint, if it has one.
 pub fn read<T: DeserializeOwned>(folder: &Path, kind: &str, version: u32) -> Result<Option<T>, BadInput> {
     let path = folder.join(FILE);
-    let decode = || {
-        let bytes = std::fs::read(&path)?;
-        let parts = || {
-            let rest = bytes.strip_prefix(format!("finwake {kind} ").as_bytes())?;
-            let (found, rest) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
-            Some((str::from_utf8(found).ok()?.parse::<u32>().ok()?, rest[1..].split_last_chunk()?))
-        };
-        let (found, (state, sum)) = parts().with_context(|| format!("it is corrupt, or is not that of a {kind}"))?;
-        ensure!(found == version, "it has format version {found}, so it is corrupt or from another release");
-        ensure!(crc32fast::hash(state) == u32::from_le_bytes(*sum), "it is cut off or corrupt");
-        Ok(postcard::from_bytes(state)?)
+    let state = || decode(&std::fs::read(&path)?, kind, version);
+    path.exists().then(state).transpose().map_err(|cause| refuse(&path, &cause))
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8], kind: &str, version: u32) -> Result<T> {
+    let parts = || {
+        let rest = bytes.strip_prefix(format!("finwake {kind} ").as_bytes())?;
+        let (found, rest) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
+        Some((str::from_utf8(found).ok()?.parse::<u32>().ok()?, rest[1..].split_last_chunk()?))
     };
-    path.exists().then(decode).transpose().map_err(|cause| refuse(&path, &cause))
+    let (found, (state, sum)) = parts().with_context(|| format!("it is corrupt, or is not that of a {kind}"))?;
+    ensure!(found == version, "it has format version {found}, so it is corrupt or from another release");
+    ensure!(crc32fast::hash(state) == u32::from_le_bytes(*sum), "it is cut off or corrupt");
+    Ok(postcard::from_bytes(state)?)
 }
 
 pub fn refuse(path: &Path, cause: &anyhow::Error) -> BadInput {

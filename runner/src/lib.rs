@@ -1,6 +1,7 @@
 //! Runs a case, a training or an evaluation into a folder.
 
-mod checkpoint;
+mod chart;
+pub mod checkpoint;
 mod folder;
 mod job;
 #[cfg(feature = "learn")]
@@ -11,11 +12,16 @@ mod render;
 mod run;
 mod stop;
 pub mod surrogate;
+mod threads;
+mod worlds;
 
+pub use chart::plot;
 pub use folder::{Existing, Folder, write_atomically};
 pub use job::{Ending, Job, Outcome};
 pub use progress::Progress;
 pub use recorder::Recorder;
 pub use render::{Moment, render};
-pub use run::{aligned, check, converge, memory as available_memory, run, run_case, sweep};
+pub use run::{Plan, aligned, check, converge, memory as available_memory, run, run_case, sweep};
 pub use stop::Stop;
+pub use threads::pool;
+pub use worlds::Worlds;

@@ -1,8 +1,9 @@
-//! Line plots, as SVG.
+//! Line plots, as SVG or as pixels.
 
 use glam::DVec2;
 
 use super::axes::{Axes, Axis};
+use super::canvas::Picture;
 use super::mark::{self, BODY_GREY, Colour, Mark, rectangle, text_width};
 
 /// The palette of Okabe and Ito, which stays distinct to colour-blind readers, with a darker yellow.
@@ -149,7 +150,8 @@ impl Plot {
         Axes::new(x, y, FONT)
     }
 
-    pub fn svg(&self) -> String {
+    /// The axes, the marks of the data and of the legend, and the size of the whole.
+    fn lay_out(&self) -> (Axes, [Vec<Mark>; 2], DVec2) {
         let axes = self.axes();
         let mut labels: Vec<&str> = Vec::new();
         let (mut data, mut legend) = (Vec::new(), Vec::new());
@@ -185,6 +187,21 @@ impl Plot {
             axes.corner.x + text_width(&self.title, FONT),
             legend_corner.y + 1.5 * FONT * labels.len() as f64,
         );
+        let size = (axes.extent() + DVec2::X * legend_width).max(least);
+        (axes, [data, legend], size)
+    }
+
+    /// In greys and without its legend, at the top left of a picture of this size.
+    pub fn picture(&self, size: [u32; 2]) -> Picture {
+        let (axes, [data, _], _) = self.lay_out();
+        let mut picture = Picture::new(size.map(f64::from).into(), |_| BODY_GREY);
+        data.iter().for_each(|mark| picture.draw(mark, [axes.corner, axes.corner + axes.size()]));
+        axes.marks(&self.title).iter().for_each(|mark| picture.draw(mark, [DVec2::ZERO, DVec2::INFINITY]));
+        picture
+    }
+
+    pub fn svg(&self) -> String {
+        let (axes, [data, legend], size) = self.lay_out();
         // An inner viewport clips the data to the frame, with no identifier to clash in a page of many plots.
         let ([x, y], [width, height]) = (axes.corner.to_array(), axes.size().to_array());
         let elements = format!(
@@ -193,7 +210,7 @@ impl Plot {
             mark::elements(&axes.marks(&self.title)),
             mark::elements(&legend)
         );
-        mark::svg((axes.extent() + DVec2::X * legend_width).max(least), &elements)
+        mark::svg(size, &elements)
     }
 }
 

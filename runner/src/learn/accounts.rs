@@ -1,12 +1,12 @@
 //! What a task itself says of the episodes of an evaluation.
 
 use anyhow::Result;
-use finwake_bridge::{Account, Chart, Stroke};
-use finwake_record::{Plot, Report, figures};
+use finwake_bridge::Account;
+use finwake_record::{Report, figures};
 
 use super::trial::Trial;
 use super::worlds::Worlds;
-use crate::Folder;
+use crate::{Folder, plot};
 
 #[derive(Default)]
 pub(super) struct Accounts {
@@ -54,14 +54,4 @@ impl Accounts {
         self.first.table.iter().try_for_each(|row| table.write_record(row))?;
         folder.write("results.csv", table.into_inner()?)
     }
-}
-
-/// Draws a task's chart.
-pub fn plot(chart: &Chart) -> Plot {
-    let add = |plot: Plot, (label, stroke, points): &(&str, Stroke, Vec<[f64; 2]>)| match stroke {
-        Stroke::Line => plot.line(label, points.iter().copied()),
-        Stroke::Dashed => plot.dashed(label, points.iter().copied()),
-        Stroke::Dots => plot.dots(label, points.iter().copied()),
-    };
-    chart.series.iter().fold(Plot::new(&chart.title, chart.axes[0], chart.axes[1]), add)
 }

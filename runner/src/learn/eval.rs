@@ -34,6 +34,16 @@ pub enum Baseline {
     Named(String),
 }
 
+impl From<&str> for Baseline {
+    fn from(text: &str) -> Self {
+        match text.to_lowercase().as_str() {
+            "random" => Self::Random,
+            "still" => Self::Still,
+            _ => Self::Named(text.into()),
+        }
+    }
+}
+
 /// The `[eval]` table.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]

@@ -11,12 +11,13 @@ mod setup;
 mod stages;
 mod train;
 mod trial;
-mod worlds;
 
-pub use accounts::plot;
 pub use eval::{Baseline, eval};
-pub use setup::Request;
+pub use setup::{Request, read_policy};
 pub use train::{train, train_seeds, train_task};
+
+pub use crate::plot;
+use crate::worlds;
 
 /// The best policy, by evaluation.
 pub const POLICY_FILE: &str = "policy.safetensors";

@@ -183,7 +183,7 @@ impl Setup {
 }
 
 /// Reads a policy from its file, or from the folder of a training.
-pub(super) fn read_policy(path: &Path) -> Result<Policy, BadInput> {
+pub fn read_policy(path: &Path) -> Result<Policy, BadInput> {
     let path = if path.is_dir() { path.join(POLICY_FILE) } else { path.into() };
     let policy = std::fs::read(&path).map_err(anyhow::Error::from).and_then(|bytes| Policy::from_bytes(&bytes));
     policy.map_err(|error| BadInput(format!("cannot use the policy {}: {error:#}", path.display())))

@@ -13,7 +13,7 @@ use beside::Beside;
 use cadence::{Cadence, tidy};
 use finwake_record::{FieldsWriter, Grid, Header, Report, RowWriter, outlines};
 use finwake_solver::case::Body;
-use finwake_solver::{Case, DVec2, Simulation};
+use finwake_solver::{Case, Simulation};
 use finwake_tasks::flow::Mark;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -135,11 +135,7 @@ impl<'a> Recorder<'a> {
             self.flush()?;
             let mut fields = simulation.fields(world)?;
             fields.time = time;
-            let disc = |mark: &Mark| {
-                let point = |index| DVec2::from_angle(f64::from(index) / 24.0 * std::f64::consts::TAU);
-                (0..24).map(|index| mark.position + mark.radius * point(index)).collect()
-            };
-            let outlines = outlines(simulation, world).into_iter().chain(marks.iter().map(disc));
+            let outlines = outlines(simulation, world).into_iter().chain(marks.iter().map(Mark::outline));
             self.fields.append(fields, outlines.collect())?;
             (self.at.frames, self.at.latest[1]) = (self.at.frames + 1, Some(step));
         }

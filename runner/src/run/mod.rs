@@ -14,7 +14,7 @@ pub use compare::aligned;
 pub use converge::converge;
 use finwake_input::CASES;
 use finwake_solver::Case;
-use plan::Plan;
+pub use plan::Plan;
 pub use preview::check;
 pub use resources::memory;
 pub use sweep::sweep;

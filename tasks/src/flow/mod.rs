@@ -1,7 +1,7 @@
 //! The environment of every task in a flow: a case, and formulas for what is observed, rewarded and counted as an end.
 
 mod lever;
-mod quantities;
+pub mod quantities;
 mod rules;
 mod start;
 mod variation;
@@ -45,6 +45,14 @@ pub struct Mark {
     pub position: DVec2,
     pub velocity: DVec2,
     pub radius: f64,
+}
+
+impl Mark {
+    /// The disc that stands for it in a picture.
+    pub fn outline(&self) -> Vec<DVec2> {
+        let point = |index| DVec2::from_angle(f64::from(index) / 24.0 * std::f64::consts::TAU);
+        (0..24).map(|index| self.position + self.radius * point(index)).collect()
+    }
 }
 
 /// An episode, apart from its flow.

@@ -15,7 +15,7 @@ use crate::{Job, available_memory};
 /// The lattices of training and of evaluation, and the copies that a checkpoint makes.
 const BYTES_A_CELL: f64 = 220.0;
 
-pub(super) enum Worlds {
+pub enum Worlds {
     Model(Box<dyn Environment>),
     Flow(Box<Flow>, Device),
 }

@@ -81,6 +81,15 @@ def test_a_restored_state_carries_on_to_the_same_bytes(device):
     assert first["fish.x"].tobytes() == second["fish.x"].tobytes()
 
 
+def test_a_state_moves_between_devices():
+    cpu, gpu = swimmers(device="cpu"), swimmers(device="software-gpu")
+    cpu.step(steps=200)
+    gpu.restore(cpu.save())
+    for tank in (cpu, gpu):
+        tank.step(steps=20)
+    np.testing.assert_allclose(gpu.fields().velocity, cpu.fields().velocity, atol=1e-3)
+
+
 def test_a_state_that_is_damaged_or_another_s_is_refused_and_changes_nothing():
     tank = swimmers()
     tank.step(steps=5)

@@ -32,7 +32,7 @@ class Env(gymnasium.Env[Floats, Any]):
         task: Source,
         *,
         settings: Settings = None,
-        device: str = "auto",
+        device: str = "cpu",
         threads: int | None = 1,
         render_mode: str | None = None,
     ) -> None:

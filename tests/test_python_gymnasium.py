@@ -69,6 +69,14 @@ def test_without_auto_reset_a_mask_resets_the_worlds_that_ended():
     env.step([0] * 4)
 
 
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_nothing_is_stepped_or_drawn_before_a_reset(make):
+    env = make(TASKS["prey"], render_mode="rgb_array").unwrapped
+    for early in (env.render, lambda: env.step(env.action_space.sample())):
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            early()
+
+
 def test_a_batch_on_the_gpu_follows_the_cpu():
     cpu, gpu = (play(gymnasium.make_vec(TASKS["prey"], 2, device=name), 0, 1) for name in ("cpu", "software-gpu"))
     np.testing.assert_allclose(gpu[-1][0], cpu[-1][0], atol=1e-3)

@@ -83,6 +83,8 @@ def train(
     if isinstance(source, Task):
         changes, options = source.assignments + changes, {"device": source.device, **options}
         source = source.source
+    if seeds is not None and options.get("seed") is not None:
+        raise BadInput("give either seed or seeds")
     job, wishes = _learn.Job(changes, **options), (learner, envs, steps, episodes)
 
     with _keeping_torch_threads(), ExitStack() as envs_to_close:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._errors import BadInput
 from ._settings import Settings, Source, assignments
-from ._worlds import BLOWN_UP, RUNNING, TERMINATED, TRUNCATED, Floats, Spaces, Task, VisibleWorlds
+from ._worlds import BLOWN_UP, RUNNING, TERMINATED, TRUNCATED, Floats, Pixels, Spaces, Task, VisibleWorlds
 
 Info = dict[str, Any]
 Mask = NDArray[np.bool_]
@@ -42,12 +42,12 @@ class Env(gymnasium.Env[Floats, Any]):
         spaces = Spaces(self.worlds.spaces)
         self.observation_space, self.action_space = spaces.observation, spaces.action
         self.observation_names, self.action_names = spaces.observation_names, spaces.action_names
-        self._running = False
+        self._started = self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=seed)
         observations = self.worlds.reset([_episode_seed(self.np_random)])
-        self._running = True
+        self._started = self._running = True
         return observations[0], {}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Info]:
@@ -60,7 +60,7 @@ class Env(gymnasium.Env[Floats, Any]):
         return observations[0], float(rewards[0]), end == TERMINATED, end >= TRUNCATED, info
 
     def render(self) -> Any:
-        return self.worlds.render(0) if self.render_mode else None
+        return _frames(self.worlds, 1, self._started)[0] if self.render_mode else None
 
     def __getstate__(self) -> Info:
         return {**vars(self), "worlds": self.worlds.save()}
@@ -113,6 +113,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
         seeds = [None] * self.num_envs if seed is None else seed
         if not mask.shape == (len(seeds),) == (self.num_envs,):
             raise BadInput(f"a list of seeds or a reset_mask needs an entry for each of the {self.num_envs} worlds")
+        if not (self._started or mask.all()):
+            raise ResetNeeded("the first reset starts every world; leave out its reset_mask")
         for world, given in enumerate(seeds):
             if given is not None and mask[world]:
                 self._generators[world], _ = seeding.np_random(given)
@@ -142,7 +144,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
         return observations, np.where(resting, 0.0, rewards.astype(float)), ends == TERMINATED, ends >= TRUNCATED, info
 
     def render(self) -> Any:
-        return tuple(self.worlds.render(world) for world in range(self.num_envs)) if self.render_mode else None
+        return self.frames() if self.render_mode else None
+
+    def frames(self) -> tuple[Pixels, ...]:
+        """A picture of each world, whatever the render mode."""
+        return _frames(self.worlds, self.num_envs, self._started)
 
     def _reset(self, mask: Mask) -> Floats:
         pairs = zip(self._generators, mask, strict=True)
@@ -153,6 +159,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, NDArray[Any]]):
 
 def _episode_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(2**61))
+
+
+def _frames(worlds: VisibleWorlds, count: int, started: bool) -> tuple[Pixels, ...]:
+    if not started:
+        raise ResetNeeded("there is no episode to draw; call reset first")
+    return tuple(worlds.render(world) for world in range(count))
 
 
 def _render_mode(mode: str | None) -> str | None:

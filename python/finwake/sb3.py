@@ -47,7 +47,7 @@ class VecEnv(vec_env.VecEnv):
         self.env.close()
 
     def get_images(self) -> list[NDArray[np.uint8]]:
-        return [self.env.worlds.render(world) for world in range(self.num_envs)]
+        return list(self.env.frames())
 
     # The worlds are one object, so these act on it once, and answer for each world.
 

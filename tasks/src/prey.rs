@@ -1,6 +1,5 @@
 //! Food for a fish to catch. It is a point that the water does not feel, and it moves in a straight line.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -22,6 +21,8 @@ struct Food {
     /// From the fish's centroid.
     distance: Span,
     speed: Span,
+    /// Of its motion, counter-clockwise from +x.
+    heading_deg: Span,
 }
 
 pub fn read(document: &mut Document) -> Result<Form, BadInput> {
@@ -37,10 +38,13 @@ pub fn read(document: &mut Document) -> Result<Form, BadInput> {
     };
     let (bearing_deg, distance, speed) =
         (take("bearing_deg", f64::MIN)?, take("distance", 0.0)?, take("food_speed", 0.0)?);
+    let heading_deg = take("food_heading_deg", f64::MIN)?;
     let bodies = document.get("body").and_then(|bodies| bodies.as_array());
     let fish = bodies.and_then(|bodies| bodies.iter().position(|body| body.get("name") == Some(&"fish".into())));
     let fish = fish.ok_or_else(|| document.error("task.kind", "a prey task needs a body named `fish`"))?;
-    Ok(Form::Flow(Rules::read(document, Some(Arc::new(Food { fish, bearing_deg, distance, speed })))?.into()))
+    Ok(Form::Flow(
+        Rules::read(document, Some(Arc::new(Food { fish, bearing_deg, distance, speed, heading_deg })))?.into(),
+    ))
 }
 
 /// An episode's chase. It is all numbers, as a prop's state is.
@@ -80,7 +84,7 @@ impl Prop for Food {
         let fish = simulation.body(world, self.fish);
         let direction = DVec2::from_angle(self.bearing_deg.draw(random).to_radians()).rotate(heading(&fish));
         let start = fish.position + self.distance.draw(random) * direction;
-        let velocity = self.speed.draw(random) * DVec2::from_angle(Span([0.0, TAU]).draw(random));
+        let velocity = self.speed.draw(random) * DVec2::from_angle(self.heading_deg.draw(random).to_radians());
         let outline = simulation.outline(world, self.fish).into_iter().enumerate();
         let foremost = outline.max_by(|a, b| a.1.dot(heading(&fish)).total_cmp(&b.1.dot(heading(&fish))));
         let (index, nose) = foremost.unwrap_or_default();

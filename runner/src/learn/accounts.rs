@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 use finwake_bridge::Account;
-use finwake_record::{Report, figures};
+use finwake_record::{Report, csv_text, figures};
 
 use super::trial::Trial;
 use super::worlds::Worlds;
 use crate::{Folder, plot};
+
+/// Of a table, in the report.
+const MOST_ROWS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Accounts {
@@ -49,9 +52,15 @@ impl Accounts {
     pub fn write(&self, folder: &Folder, report: &mut Report) -> Result<()> {
         self.first.charts.iter().for_each(|chart| _ = report.plot(&chart.name, &plot(chart)));
         let Some((header, rows)) = self.first.table.split_first() else { return Ok(()) };
-        report.table(header, rows);
+        report.table(header, rows.iter().take(MOST_ROWS));
+        if rows.len() > MOST_ROWS {
+            report.link(format!("All {} rows", rows.len()), "results.csv");
+        }
         let mut table = csv::Writer::from_writer(Vec::new());
-        self.first.table.iter().try_for_each(|row| table.write_record(row))?;
+        self.first
+            .table
+            .iter()
+            .try_for_each(|row| table.write_record(row.iter().map(|cell| csv_text(cell).into_owned())))?;
         folder.write("results.csv", table.into_inner()?)
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use finwake_agent::Episode;
 use finwake_bridge::{Scene, Spaces};
-use finwake_record::{Plot, Report};
+use finwake_record::{Plot, Report, csv_text};
 
 use super::trial::Trial;
 use super::worlds::Worlds;
@@ -80,7 +80,9 @@ impl Log {
     /// Writes `steps.csv`, and plots its columns.
     pub fn write_steps(&self, folder: &Folder, report: &mut Report) -> Result<()> {
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["step"].into_iter().chain(self.columns.iter().map(String::as_str)))?;
+        table.write_record(
+            ["step".into()].into_iter().chain(self.columns.iter().map(|name| csv_text(name).to_string())),
+        )?;
         self.steps.iter().enumerate().try_for_each(|row| table.serialize(row))?;
         folder.write("steps.csv", table.into_inner()?)?;
         for (index, name) in self.columns.iter().enumerate().rev().take(MOST_PLOTS) {

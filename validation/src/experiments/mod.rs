@@ -2,16 +2,22 @@
 
 #[cfg(feature = "learn")]
 mod auv;
+#[cfg(feature = "learn")]
+mod commands;
 mod dkt;
 mod findings;
 #[cfg(feature = "learn")]
 mod gripper;
+#[cfg(feature = "learn")]
+mod karman;
 #[cfg(feature = "learn")]
 mod lesson;
 #[cfg(feature = "learn")]
 mod morphing;
 #[cfg(feature = "learn")]
 mod path;
+#[cfg(feature = "learn")]
+mod prey;
 mod study;
 
 use std::time::Instant;
@@ -39,6 +45,8 @@ macro_rules! trained {
 
 pub const EXPERIMENTS: &[Experiment] = &[
     Experiment { name: "dkt", about: "Two settling discs draft, kiss and tumble", run: dkt::run },
+    trained!(prey, "A fish learns to catch still and moving food, with the paper's DQN and reward"),
+    trained!(karman, "A fish chooses its beat behind a cylinder, and saves work"),
     trained!(path, "Path following on a surrogate: PPO against actor-critic, the brake, and the real flow"),
     trained!(auv, "An underwater vehicle: DDPG, DDPG with entropy, and a PID"),
     trained!(morphing, "A morphing aircraft: DDPG against Multi Q-learning"),

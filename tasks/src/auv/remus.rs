@@ -61,8 +61,9 @@ pub fn advance(mut motion: Motion, fins: [f64; 2], moments: [f64; 2], time: f64)
     motion
 }
 
-fn rates(motion: Motion, [stern, rudder]: [f64; 2], moments: [f64; 2]) -> Motion {
-    let [_, _, _, roll, pitch, yaw, u, v, w, p, q, r] = motion;
+/// The forces along x, y and z, and the moments about them.
+fn loads(motion: Motion, [stern, rudder]: [f64; 2], moments: [f64; 2]) -> [f64; 6] {
+    let [_, _, _, roll, pitch, _, u, v, w, p, q, r] = motion;
     let ((sin_roll, cos_roll), (sin_pitch, cos_pitch)) = (roll.sin_cos(), pitch.sin_cos());
     let [uu, vv, ww, pp, qq, rr] = [u, v, w, p, q, r].map(|speed| speed * speed.abs());
     let (net_weight, offset) = (WEIGHT - BUOYANCY, MASS * Z_G);
@@ -100,9 +101,15 @@ fn rates(motion: Motion, [stern, rudder]: [f64; 2], moments: [f64; 2]) -> Motion
         + M_UQ * u * r
         + M_UU_FIN * u * u * rudder
         + moments[1];
+    [x, y, z, k, m, n]
+}
+
+fn rates(motion: Motion, fins: [f64; 2], moments: [f64; 2]) -> Motion {
+    let ([_, _, _, roll, pitch, yaw, u, v, w, p, q, r], [x, y, z, k, m, n]) = (motion, loads(motion, fins, moments));
+    let ((sin_roll, cos_roll), (sin_pitch, cos_pitch)) = (roll.sin_cos(), pitch.sin_cos());
 
     // The mass matrix falls into two symmetric blocks.
-    let (across, turning) = (MASS - Z_W_DOT, I_YY - M_Q_DOT);
+    let (across, turning, offset) = (MASS - Z_W_DOT, I_YY - M_Q_DOT, MASS * Z_G);
     let vertical = [[MASS - X_U_DOT, 0.0, offset], [0.0, across, -Z_Q_DOT], [offset, -Z_Q_DOT, turning]];
     let lateral = [[across, -offset, Z_Q_DOT], [-offset, I_XX - K_P_DOT, 0.0], [Z_Q_DOT, 0.0, turning]];
     let [du, dw, dq] = (DMat3::from_cols_array_2d(&vertical).inverse() * dvec3(x, z, m)).to_array();
@@ -118,30 +125,23 @@ fn rates(motion: Motion, [stern, rudder]: [f64; 2], moments: [f64; 2]) -> Motion
 mod tests {
     use super::*;
 
-    /// Lets only the given parts of the motion change, for two minutes from rest.
-    fn settle(free: &[usize]) -> Motion {
-        let held = |motion| {
-            let rates = rates(motion, [0.0; 2], [0.0; 2]);
-            std::array::from_fn(|index| if free.contains(&index) { rates[index] } else { 0.0 })
-        };
-        (0..4800).fold([0.0; 12], |motion, _| runge_kutta::step(motion, LONGEST_STEP, held))
+    /// Where one part of the motion comes to rest if it alone gives way to its load.
+    fn settle(part: usize, load: usize) -> f64 {
+        let mut motion = [0.0; 12];
+        for _ in 0..1000 {
+            motion[part] += 0.05 * loads(motion, [0.0; 2], [0.0; 2])[load];
+        }
+        motion[part]
     }
 
     #[test]
     fn surge_alone_settles_at_the_cruising_speed() {
-        assert!((settle(&[6])[6] - 1.5436).abs() < 1e-4);
+        assert!((settle(6, 0) - 1.5436).abs() < 1e-4);
     }
 
     #[test]
     fn the_propeller_rolls_the_hull_by_five_degrees() {
-        let mut motion = settle(&[3, 9]);
-        // Quadratic damping leaves a small swing, so take the mean over some of them.
-        let mean = (0..2000).fold(0.0, |sum, _| {
-            motion[9] += 0.01 * rates(motion, [0.0; 2], [0.0; 2])[9];
-            motion[3] += 0.01 * motion[9];
-            sum + motion[3].to_degrees() / 2000.0
-        });
-        assert!((mean + 5.3).abs() < 0.1, "{mean}");
+        assert!((settle(3, 3).to_degrees() + 5.3).abs() < 0.05);
     }
 
     #[test]

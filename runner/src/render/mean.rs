@@ -50,7 +50,7 @@ pub fn cancelling_weights(times: &[f64], frequency: f64) -> Option<Vec<f64>> {
 #[test]
 fn two_frames_a_cycle_still_give_the_mean_of_a_cycle() {
     let times: Vec<f64> = (25..=50).map(|frame| 2.0 * f64::from(frame)).collect();
-    let value = |time: f64| 3.0 + (TAU * 0.2574 * time).sin() + (2.0 * TAU * 0.2574 * time + 1.0).cos();
+    let value = |time: f64| 3.0 + (TAU * 0.2574 * time).sin() + (2.0 * TAU * 0.2574 * time + 2.0).cos();
     let mean = |weights: Vec<f64>| times.iter().zip(weights).map(|(time, weight)| weight * value(*time)).sum::<f64>();
     assert!((mean(even_weights(&times)) - 3.0).abs() > 0.05);
     assert!((mean(cancelling_weights(&times, 0.2574).unwrap()) - 3.0).abs() < 1e-9);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 
 # The networks are tiny, and torch's spare threads would spin against the solver's.
 os.environ["OMP_NUM_THREADS"] = "1"
+# A shell ignores Ctrl-C in its background jobs, and the programs that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = ROOT / "target" / "release" / "finwake"

@@ -7,7 +7,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::case::{Body, Case, Drive, Fluid, Motion, Side, SideKind};
+use crate::case::{Case, Drive, Fluid, Motion, Side, SideKind};
 use crate::initial::InitialFlow;
 use crate::world::World;
 use crate::{Fields, Scales};
@@ -34,7 +34,7 @@ pub(crate) struct Rehearsal {
 /// What a rehearsal adds to each cell's velocity and pressure, in the case's units.
 pub(crate) struct Impulse {
     pub rehearsal: Rehearsal,
-    fields: Fields,
+    pub fields: Fields,
 }
 
 impl Rehearsal {
@@ -56,8 +56,8 @@ impl Rehearsal {
             moving().fold((0.0, 0.0), |(most, sum), (_, body)| (body.length.max(most), sum + body.length));
         let side = world.case.domain.size.max_element();
         let steps = ((STEPS_A_BODY_CELL * longest).min(STEPS_A_SIDE_CELL * side) / units.length).round();
-        let (duration, magnification) =
-            (steps * units.time, fastest * steps * units.time / (2.0 * TRAVEL * units.length));
+        let duration = steps * units.time;
+        let magnification = fastest * steps * units.time / (2.0 * TRAVEL * units.length);
 
         let mut case = world.case.clone();
         let still = |side: Side| Some(if side.kind == SideKind::Inflow { SideKind::Wall } else { side.kind }.into());
@@ -71,14 +71,9 @@ impl Rehearsal {
             let [x, y, angle_deg] =
                 velocity.to_array().map(|speed| Some(Drive { speed, ramp: duration, ..Drive::default() }));
             let first = pose - velocity * duration / 2.0;
-            let placed = Body {
-                position: first.truncate(),
-                angle_deg: first.z,
-                velocity: DVec2::ZERO,
-                omega: 0.0,
-                ..body.clone()
-            };
-            *body = Body { density: None, motion: Motion { x, y, angle_deg }, gait: None, jets: None, ..placed };
+            (body.position, body.angle_deg) = (first.truncate(), first.z);
+            (body.velocity, body.omega, body.motion) = (DVec2::ZERO, 0.0, Motion { x, y, angle_deg });
+            (body.density, body.gait, body.jets) = (None, None, None);
         }
         let (speed, relaxation_time) = (fastest / magnification, 0.5 + 3.0 * viscosity);
         let scales = Scales { steps: steps as u64, speed, relaxation_time, ..scales.clone() };
@@ -93,10 +88,6 @@ impl Rehearsal {
 }
 
 impl Impulse {
-    pub fn new(rehearsal: Rehearsal, fields: Fields) -> Self {
-        Self { rehearsal, fields }
-    }
-
     /// In the cell that holds `point`. The pressure has Bernoulli's part for bodies that keep their mean velocity.
     pub fn at(&self, point: DVec2) -> DVec3 {
         let (Rehearsal { magnification, mean_velocity, case, .. }, fields) = (&self.rehearsal, &self.fields);

@@ -68,7 +68,7 @@ impl Simulation {
             let real = std::mem::replace(&mut self.worlds[index], stand_in);
             let fields = self.run_alone(index);
             self.worlds[index] = real;
-            self.impulse = Some(Impulse::new(rehearsal, fields?));
+            self.impulse = Some(Impulse { rehearsal, fields: fields? });
         }
         self.load(index, flow, true)
     }

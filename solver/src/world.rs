@@ -84,8 +84,7 @@ impl World {
     pub fn bend_probes(&mut self, step: u32) {
         for riders in self.scene.probes.chunk_by_mut(|a, b| a.body == b.body) {
             let Some(body) = riders[0].body else { continue };
-            let rest: Vec<DVec2> = riders.iter().map(|probe| probe.rest).collect();
-            let offsets = self.tracks[body].carry(rest.into_iter(), step.into());
+            let offsets = self.tracks[body].carry(riders.iter().map(|probe| probe.rest), step.into());
             riders.iter_mut().zip(offsets).for_each(|(probe, offset)| probe.offset = offset.as_vec2());
         }
     }

@@ -205,13 +205,13 @@ impl Track {
     /// The outline in the body's frame, from the pivot.
     pub fn outline(&self, time: f64) -> Vec<DVec2> {
         let figure = &self.mesh.figure;
-        self.carry(figure.outline.0.iter().map(|&point| point - figure.pivot), time).collect()
+        self.carry(figure.outline.0.iter().map(|&point| point - figure.pivot), time)
     }
 
     /// Where the gait has carried points, which are given from the pivot of the straight body.
-    pub fn carry(&self, offsets: impl Iterator<Item = DVec2>, time: f64) -> impl Iterator<Item = DVec2> {
+    pub fn carry(&self, offsets: impl Iterator<Item = DVec2>, time: f64) -> Vec<DVec2> {
         let points = offsets.map(|offset| (offset + self.mesh.figure.pivot, DVec2::ZERO));
-        self.bent(points, time).into_iter().map(|(point, _)| point)
+        self.bent(points, time).into_iter().map(|(point, _)| point).collect()
     }
 
     /// The gait's phase in radians, or zero without one.

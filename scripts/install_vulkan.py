@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -48,3 +49,6 @@ if __name__ == "__main__":
     parser.add_argument("--loaders", action="store_true", help="copy only the loaders, to carry to a GPU machine")
     arguments = parser.parse_args()
     (copy_loaders if arguments.loaders else install_driver)(arguments.folder.resolve())
+    # rattler's Tokio threads cannot be stopped, and now and then crash an interpreter that shuts down under them
+    # (github.com/PyO3/pyo3-async-runtimes/issues/40). The work is done, so leave without shutting down.
+    os._exit(0)

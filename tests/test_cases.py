@@ -22,6 +22,7 @@ MISTAKES = [
     ("[2.5, 2.7]", "[2.5, 2.7]\nmotion.y.speed = 0.1", 18, "through the top side at time 19"),
     ("diameter = 1.0", "diameter = 0.1", 16, "thinner than the grid resolves"),
     ('{ kind = "disc", diameter = 1.0 }', BOW_TIE, 16, "crosses itself at (6.0000, 2.4000)"),
+    ("[2.5, 2.7]", '[2.5, 2.7]\ngait = { kind = "carangiform", period = 5 }', 18, "too thick to bend"),
     ('"outflow"', '"periodic"', 5, 'set left = "periodic" too'),
     ('"outflow"', '"wall"', 4, "no way out"),
     ("50.0", "50.0\nstep = 0.1", 13, "too long"),
@@ -52,6 +53,14 @@ def test_a_mistake_is_refused_with_its_line_and_its_remedy(finwake, old, new, li
 def test_a_case_that_takes_the_advice_is_accepted(finwake, mistake, advice, key):
     value = re.search(advice, finwake.refusal("run", "small.toml", "--set", mistake))[1]
     finwake("run", "small.toml", "--check", "--set", mistake, "--set", f"{key}={value}")
+
+
+@pytest.mark.parametrize("shape", ["naca,code='0030',length=1", "ellipse,axes=[1,0.4]", "eel,length=1"])
+@pytest.mark.parametrize("gait", ["carangiform", "anguilliform"])
+def test_a_stout_swimmer_is_not_too_thick_to_bend(finwake, shape, gait):
+    kind, sizes = shape.split(",", 1)
+    changes = [f"shape={{kind='{kind}',{sizes}}}", f"gait.kind={gait}", "gait.bend=1"]
+    finwake("run", "swim", "--check", *(f"--set=body.fish.{change}" for change in changes))
 
 
 def test_check_gives_the_scales_and_writes_nothing(finwake):

@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parent.parent / "docs"
+# Those of cluster.md run beside Ray, in on_ray.py. Those of validation.md and performance.md take minutes.
+PAGES = ["tutorial", "cases", "outputs", "tasks", "learning", "papers", "python"]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "cases.md", "outputs.md", "python.md"])
+@pytest.mark.parametrize("page", [f"{page}.md" for page in PAGES])
 def test_the_examples_work(finwake, page):
     run_examples(page)
 
@@ -21,7 +23,7 @@ def run_examples(page):
     for language, title, text in blocks:
         if title:
             Path(title).write_text(text)
-        elif language != "text":
+        elif language in ("sh", "python"):
             subprocess.run(
                 [{"sh": "bash", "python": sys.executable}[language], "-c", "set -e\n" * (language == "sh") + text],
                 check=True,

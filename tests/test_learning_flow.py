@@ -16,7 +16,7 @@ NO_FRAMES = "--set=output.fields_every=100"
 def riser(tmp_path):
     """The manual's example, as a user would save it."""
     path = tmp_path / "riser.toml"
-    path.write_text(re.search(r"```toml\n(.*?)```", (ROOT / "docs/tasks.md").read_text(), re.DOTALL)[1])
+    path.write_text(re.search(r'```toml title="riser.toml"\n(.*?)```', (ROOT / "docs/tasks.md").read_text(), re.DOTALL)[1])
     return path
 
 

@@ -230,3 +230,23 @@ def test_the_discs_draft_kiss_and_tumble_in_turn_and_a_miss_is_reported(finwake)
     assert 0.5 < times["drafting"] < times["kissing"] < times["tumbling"] < 3.5
     cut_short = finwake.json(*coarse, "--set", "time.end=1", "--out", "short")["claims"][-1]
     assert (cut_short["measured"], cut_short["verdict"]) == ("never", "differs")
+
+
+def test_the_prey_report_sets_each_claim_beside_a_measurement(finwake):
+    coarse = "domain.cell=0.04", "time.end=12", "task.distance=2"
+    summary = finwake.json("reproduce", "prey", "--repeats", 1, *(f"--set={one}" for one in coarse), "--out", "prey")
+    still = summary["measurements"]["still"]
+    assert len(summary["claims"]) == 6 and len(still["caught"]) == 4
+    assert len(still["path_over_shortest"]) == sum(still["caught"]) > 0
+    assert all(1 <= ratio < 3 for ratio in still["path_over_shortest"])
+    assert Path("prey/moving-paths.svg").exists() and Path("prey/report.html").read_text().count("image/png") == 8
+
+
+def test_the_karman_report_finds_the_shedding_and_the_saving_in_work(finwake):
+    brief = "domain.cell=0.0833333333333", "time.end=62", "train.steps=40", "train.eval_episodes=1"
+    found = finwake.json("reproduce", "karman", *(f"--set={one}" for one in brief), "--out", "karman")["measurements"]
+    assert 0.22 < found["shedding_frequency"] < 0.29
+    fixed = found["fixed_periods"]
+    assert found["still"]["work_rate"] == 0 < fixed["7.9"]["work_rate"] < fixed["2.3"]["work_rate"]
+    assert all(gait["work_rate"] > 3 * fixed["3.9"]["work_rate"] for gait in found["free_stream"])
+    assert all(Path(f"karman/{plot}.svg").exists() for plot in ("returns", "place", "power", "work"))

@@ -1,11 +1,10 @@
 //! `finwake bench`: which timings to take, and their table.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use anyhow::Result;
 use finwake_input::BadInput;
-use finwake_record::figures;
+use finwake_record::{aligned, figures};
 use finwake_runner::{Ending, Job, Outcome};
 use finwake_solver::Device;
 use serde::Serialize;
@@ -81,37 +80,23 @@ pub fn bench(job: &Job, request: &Request) -> Result<Outcome> {
     }
     summary["benchmarks"] = json!(rows);
     let ending = if job.stop.requested() { Ending::Stopped } else { Ending::Done };
-    Ok(Outcome { summary, text: table(&device, bandwidth, limit, &rows)?, ending })
-}
-
-fn table(device: &Device, bandwidth: f64, limit: f64, rows: &[Row]) -> Result<String> {
-    let mut text = format!(
-        "{}\nIt copies {} GB/s, which limits one step a pass through memory to {} MLUPS.\n\n",
+    let text = format!(
+        "{}\nIt copies {} GB/s, which limits one step a pass through memory to {} MLUPS.\n\n{}",
         device.name(),
         figures(bandwidth / 1e9, 3),
-        figures(limit, 3)
+        figures(limit, 3),
+        table(&rows)
     );
-    let width = rows.iter().map(|row| row.name.chars().count()).fold(4, usize::max);
-    let mut line = |[name, cells, worlds, mean, median, best, ratio, kernel]: [&str; 8]| {
-        let line =
-            format!("{name:width$} {cells:>13} {worlds:>7} {mean:>8} {median:>8} {best:>8} {ratio:>9}  {kernel}");
-        writeln!(text, "{}", line.trim_end())
-    };
+    Ok(Outcome { summary, text, ending })
+}
+
+fn table(rows: &[Row]) -> String {
     let kernel = if rows[0].kernel.is_some() { "kernel" } else { "" };
-    line(["case", "cells", "worlds", "MLUPS", "median", "best", "of limit", kernel])?;
-    for Row { name, timing, ratio_to_limit, kernel } in rows {
+    let header = ["case", "cells", "worlds", "MLUPS", "median", "best", "of limit", kernel].map(String::from);
+    let line = |Row { name, timing, ratio_to_limit, kernel }: &Row| {
         let [mean, median, best] = [timing.mlups, timing.median_mlups, timing.best_mlups].map(|rate| figures(rate, 3));
         let (cells, ratio) = (format!("{} x {}", timing.cells[0], timing.cells[1]), format!("{ratio_to_limit:.2}"));
-        line([
-            name,
-            &cells,
-            &timing.worlds.to_string(),
-            &mean,
-            &median,
-            &best,
-            &ratio,
-            kernel.as_deref().unwrap_or(""),
-        ])?;
-    }
-    Ok(text)
+        [name.clone(), cells, timing.worlds.to_string(), mean, median, best, ratio, kernel.clone().unwrap_or_default()]
+    };
+    aligned(&[header].into_iter().chain(rows.iter().map(line)).map(Vec::from).collect::<Vec<_>>())
 }

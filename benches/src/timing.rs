@@ -4,12 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use finwake_input::BadInput;
-use finwake_record::bytes;
-use finwake_runner::{Stop, available_memory};
+use finwake_runner::{Stop, memory};
 use finwake_solver::{Case, Device, Simulation};
 use serde::Serialize;
 
-const CPU_BYTES_A_CELL: f64 = 44.0;
 /// Bursts are whole multiples of the steps that the CPU takes in one trip through memory.
 const FEWEST_STEPS: u64 = 16;
 /// The peers are timed in bursts of this length too.
@@ -40,11 +38,9 @@ pub struct Timing {
 impl<'a> Stepper<'a> {
     pub fn new(case: &'a Case, worlds: usize, device: &Device) -> Result<Self, BadInput> {
         let [nx, ny] = (case.domain.size / case.domain.cell).round().to_array();
-        let (needed, free) = (CPU_BYTES_A_CELL * nx * ny * worlds as f64, available_memory());
-        if device.kernels().is_empty() && needed > free {
-            let (needed, free) = (bytes(needed), bytes(free));
-            let remedy = "use a smaller --cells or --envs";
-            return Err(BadInput(format!("this needs {needed} of memory, and {free} is free; {remedy}")));
+        if device.kernels().is_empty() {
+            let fits = memory::require(memory::BYTES_A_CELL * nx * ny * worlds as f64);
+            fits.map_err(|shortage| BadInput(format!("this {shortage}; use a smaller --cells or --envs")))?;
         }
         let simulation = Simulation::new(case, worlds, device).map_err(|error| BadInput(error.to_string()))?;
         Ok(Self { case, simulation })

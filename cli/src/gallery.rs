@@ -1,9 +1,8 @@
 //! `finwake new` and `finwake list`: what ships with the program.
 
-use std::fmt::Write;
-
 use anyhow::Result;
 use finwake_input::{BadInput, Builtin, CASES, choices};
+use finwake_record::aligned;
 use finwake_runner::Outcome;
 use finwake_solver::Device;
 use finwake_validation::benchmarks::BENCHMARKS;
@@ -47,11 +46,8 @@ pub fn new(name: &str) -> Result<Outcome> {
 pub fn list() -> Outcome {
     let (mut summary, mut text) = (Map::new(), String::new());
     for (heading, entries) in sections() {
-        writeln!(text, "{heading}").ok();
-        for (name, about) in &entries {
-            writeln!(text, "  {name:21} {about}").ok();
-        }
-        text.push('\n');
+        let rows: Vec<_> = entries.iter().map(|(name, about)| vec![format!("  {name}"), about.clone()]).collect();
+        text += &format!("{heading}\n{}\n\n", aligned(&rows));
         summary.insert(heading.into(), entries.into_iter().collect::<Value>());
     }
     Outcome { summary: summary.into(), text, ..Outcome::default() }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use finwake_solver::Case;
-use finwake_solver::case::{Motion, Shape};
+use finwake_solver::case::Motion;
+use finwake_solver::shape::{Outline, Shape};
 
 use crate::motion::{AXES, read_displacements, read_midlines};
 use crate::repeat::{copies, take_repeats};
@@ -28,7 +29,7 @@ pub fn read_case(document: &Document) -> Result<Case, BadInput> {
     let mut case: Case = plain.deserialize()?;
     for body in &mut case.bodies {
         let key = |part: &str| format!("body.{}.{part}.file", body.name);
-        if let Shape::Outline { file, points, .. } = &mut body.shape {
+        if let Shape::Outline(Outline { file, points, .. }) = &mut body.shape {
             files.load(&key("shape"), file, points, |table| read_outline(table.clone()))?;
         }
         if let Some(gait) = &mut body.gait {

@@ -1,7 +1,7 @@
 //! Pictures of one size and one scale, as the frames of a video need.
 
 use finwake_bridge::{Environment, Scene};
-use finwake_record::{Frame, Grid, Painter, Picture, Plot, Size, View, figures, outlines};
+use finwake_record::{Picture, Plot, Size, View, picture};
 use finwake_solver::Simulation;
 use finwake_tasks::flow::Mark;
 use numpy::{IntoPyArray, PyArray3, PyArrayMethods};
@@ -18,10 +18,7 @@ pub fn of_flow(simulation: &mut Simulation, world: usize, marks: &[Mark]) -> Res
     let scales = simulation.scales_of(world);
     let end = VORTICITY * scales.speed / scales.length;
     let view = View { range: Some([-end, end]), size: Size::Whole(SIZE[0], Some(SIZE[1])), ..View::default() };
-    let shapes = outlines(simulation, world).into_iter().chain(marks.iter().map(Mark::outline)).collect();
-    let frame = Frame::new(simulation.fields(world)?, view.field, shapes);
-    let painter = Painter::new(Grid::of(simulation, world), &view, std::slice::from_ref(&frame));
-    Ok(painter.paint(&frame, &format!("time {}", figures(simulation.time(world), 5))))
+    Ok(picture(simulation, world, &view, marks.iter().map(Mark::outline).collect())?)
 }
 
 /// The task's scene, or else the first chart of its episode so far.

@@ -3,10 +3,9 @@
 use std::sync::Mutex;
 
 use finwake_input::{CASES, Document, choices};
-use finwake_record::bytes;
-use finwake_runner::{Plan, available_memory};
+use finwake_runner::{MOST_WORLDS, Plan, memory};
 use finwake_solver::{Case, Control, Snapshot};
-use finwake_tasks::flow::quantities::{self, Mean};
+use finwake_tasks::flow::{Stride, quantities};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,15 +13,9 @@ use pyo3::types::PyDict;
 use crate::error::{Result, refuse};
 use crate::job::{Job, count};
 use crate::threads::Threads;
-use crate::worlds::MOST_WORLDS;
 use crate::{document, picture, state};
 
 const KIND: &str = "simulation";
-/// The lattice, with room for what else a world holds.
-const BYTES_A_CELL: f64 = 48.0;
-/// Ctrl-C is heeded after at most this many cell updates, or else this many steps.
-const UPDATES_AT_ONCE: f64 = 1e8;
-const FEWEST_STEPS_AT_ONCE: u64 = 16;
 
 #[pyclass]
 pub struct Simulation {
@@ -46,12 +39,9 @@ impl Simulation {
         let worlds = count("worlds", worlds, MOST_WORLDS)?;
         let document = document::read(source, &job.options, &[CASES, &finwake_tasks::files()].concat())?;
         let plan = Plan::read(&document)?;
-        let (needed, free) = (BYTES_A_CELL * plan.cells() * worlds as f64, available_memory());
-        if needed > free {
-            let [needed, free] = [needed, free].map(bytes);
-            let message = format!("it needs {needed} of memory, and {free} is free. Use larger cells or fewer worlds");
-            return Err(plan.error("domain.cell", message).into());
-        }
+        memory::require(memory::BYTES_A_CELL * plan.cells() * worlds as f64).map_err(|shortage| {
+            plan.error("domain.cell", format!("it {shortage}. Use larger cells or fewer worlds"))
+        })?;
         let mut threads = job.threads()?;
         let (solver, device) = threads.run(source.py(), || {
             let device = job.options.device()?;
@@ -80,24 +70,14 @@ impl Simulation {
 
     fn advance(&mut self, py: Python, steps: Vec<u64>) -> Result<()> {
         let (solver, readings) = (self.solver.get_mut().expect("it is never locked"), &mut self.readings);
-        let cells: usize = solver.scales().cells.iter().product();
-        let at_once = ((UPDATES_AT_ONCE / (cells * steps.len()) as f64) as u64).max(FEWEST_STEPS_AT_ONCE);
-        let mut means = vec![vec![Mean::default(); self.case.bodies.len()]; steps.len()];
-        for done in (0..steps.iter().copied().max().unwrap_or(0)).step_by(at_once as usize) {
+        let mut stride = Stride::new(solver, steps);
+        while let Some(piece) = stride.next_piece(solver.brief_steps()) {
             py.check_signals()?;
-            let piece: Vec<u64> = steps.iter().map(|steps| steps.saturating_sub(done).min(at_once)).collect();
             self.threads.run(py, || Ok(solver.advance(&piece)?))?;
-            for world in (0..steps.len()).filter(|&world| piece[world] > 0) {
-                let mut latest = vec![Mean::default(); means[world].len()];
-                for (index, (mean, latest)) in means[world].iter_mut().zip(&mut latest).enumerate() {
-                    let body = solver.body(world, index);
-                    mean.add(&body, piece[world] as f64 / steps[world] as f64);
-                    latest.add(&body, 1.0);
-                }
-                // Ctrl-C leaves the means of the latest piece, as those of the whole are then only part sums.
-                let whole = done + piece[world] == steps[world];
-                readings[world].clear();
-                quantities::measure(solver, world, if whole { &means[world] } else { &latest }, &mut readings[world]);
+            stride.gather(solver, &piece);
+            for (world, values) in readings.iter_mut().enumerate().filter(|(world, _)| piece[*world] > 0) {
+                values.clear();
+                quantities::measure(solver, world, stride.means(world), values);
             }
         }
         Ok(())
@@ -180,8 +160,7 @@ impl Simulation {
         self.check_names(&toml::from_str(&worlds[0].0)?)?;
         self.work(py, |solver| {
             worlds.iter().enumerate().try_for_each(|(world, (case, snapshot))| {
-                solver.reset(world, &toml::from_str(case)?).map_err(state::misfit)?;
-                solver.restore(world, snapshot).map_err(state::misfit)
+                solver.resume(world, &toml::from_str(case)?, snapshot).map_err(state::misfit)
             })
         })?;
         self.readings = readings;
@@ -217,6 +196,6 @@ impl Simulation {
 
 fn at_start(solver: &finwake_solver::Simulation, world: usize) -> Vec<f64> {
     let mut values = Vec::new();
-    quantities::measure(solver, world, &vec![Mean::default(); solver.case(world).bodies.len()], &mut values);
+    quantities::measure(solver, world, &[], &mut values);
     values
 }

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use finwake_bridge::{Batch, End, Spaces};
+use finwake_runner::MOST_WORLDS;
 use finwake_tasks::Task;
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -13,7 +14,6 @@ use crate::job::{Job, count};
 use crate::threads::Threads;
 use crate::{document, picture, state};
 
-pub const MOST_WORLDS: usize = 1 << 16;
 const KIND: &str = "task";
 
 /// In the order of the numbers that stand for them in Python.

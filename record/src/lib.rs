@@ -3,10 +3,11 @@
 mod draw;
 mod fields;
 mod frame;
-mod number;
 mod report;
 mod rows;
+mod statistics;
 pub mod tensorboard;
+mod text;
 
 pub use draw::canvas::Picture;
 pub use draw::colours::Colours;
@@ -14,6 +15,7 @@ pub use draw::picture::{Painter, Size, View, picture, spread};
 pub use draw::plot::Plot;
 pub use fields::{FieldsFile, FieldsWriter, Header};
 pub use frame::{Field, Frame, Grid, Outline, outlines};
-pub use number::{bytes, duration, figures};
 pub use report::Report;
 pub use rows::{RowWriter, csv_text, read_rows};
+pub use statistics::{extremes_and_median, rises};
+pub use text::{aligned, bytes, duration, figures};

@@ -40,7 +40,7 @@ fn a_picture_of_a_live_world_shows_its_flow_and_its_body_the_right_way_up() {
     let mut simulation = Simulation::new(&toml::from_str(case).unwrap(), 1, &device).unwrap();
     let view =
         View { field: Field::Vx, size: Size::Whole(400, Some(320)), range: Some([-1.0, 1.0]), ..View::default() };
-    let picture = picture(&mut simulation, 0, &view).unwrap();
+    let picture = picture(&mut simulation, 0, &view, Vec::new()).unwrap();
     let rgb = picture.rgb();
     assert_eq!((picture.size.to_array(), rgb.len()), ([400, 320], 400 * 320 * 3));
     let [top, middle, bottom] = [50, 155, 260].map(|row| rgb.as_chunks::<3>().0[row * 400 + 190]);

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use finwake_input::BadInput;
-use finwake_record::Report;
+use finwake_record::{Report, csv_text};
 use serde::Serialize;
 
 /// The command that owns the folder, and then one name a line. It is locked while that command runs.
@@ -119,6 +119,27 @@ impl Folder {
 
     pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.write(name, serde_json::to_string_pretty(value)? + "\n")
+    }
+
+    /// Each row is a tuple or a list of cells. Users' text among them must have been through `csv_text`.
+    pub fn write_csv(
+        &self,
+        name: &str,
+        header: impl IntoIterator<Item = impl AsRef<str>>,
+        rows: impl IntoIterator<Item = impl Serialize>,
+    ) -> Result<()> {
+        self.stream(name, |file| {
+            let mut table = csv::Writer::from_writer(file);
+            table.write_record(header.into_iter().map(|name| csv_text(name.as_ref()).into_owned()))?;
+            rows.into_iter().try_for_each(|row| table.serialize(row))?;
+            Ok(table.flush()?)
+        })
+    }
+
+    /// The same for a table of any text, whose first row is its header.
+    pub fn write_table(&self, name: &str, table: &[Vec<String>]) -> Result<()> {
+        let rows = table[1..].iter().map(|row| row.iter().map(|cell| csv_text(cell)).collect::<Vec<_>>());
+        self.write_csv(name, &table[0], rows)
     }
 
     /// Writes `report.html`, and each of its plots as SVG.

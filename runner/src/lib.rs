@@ -6,6 +6,7 @@ mod folder;
 mod job;
 #[cfg(feature = "learn")]
 pub mod learn;
+pub mod memory;
 mod progress;
 mod recorder;
 mod render;
@@ -21,7 +22,7 @@ pub use job::{Ending, Job, Outcome};
 pub use progress::Progress;
 pub use recorder::Recorder;
 pub use render::{Moment, render};
-pub use run::{Plan, aligned, check, converge, memory as available_memory, run, run_case, sweep};
+pub use run::{Plan, check, converge, run, run_case, sweep};
 pub use stop::Stop;
 pub use threads::pool;
-pub use worlds::Worlds;
+pub use worlds::{MOST_WORLDS, Worlds};

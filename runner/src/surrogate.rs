@@ -2,20 +2,20 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use finwake_input::{BadInput, CASES, read_case};
 use finwake_record::{Plot, Report, duration, figures};
-use finwake_solver::Device;
-use finwake_tasks::OTHER_TABLES;
 use finwake_tasks::path::measure::{Measurement, pairs};
 use finwake_tasks::path::surrogate::{FILE, Surrogate};
 use finwake_tasks::path::tank::{BENDS, Tank};
 use glam::DVec3;
 use serde_json::json;
+use toml::Table;
 
-use crate::{Ending, Folder, Job, Outcome};
+use crate::{Ending, Folder, Job, Outcome, checkpoint};
 
-const CHECKPOINT: &str = "checkpoint.bin";
+const KIND: &str = "surrogate";
+const FORMAT_VERSION: u32 = 1;
 /// The parts of a movement as they are shown, and the factors that bring them to those units.
 const PARTS: [&str; 3] = ["Forward, body lengths", "Leftward, body lengths", "Turn to the left, degrees"];
 const SHOWN: DVec3 = DVec3::new(1.0, 1.0, 1_f64.to_degrees());
@@ -30,19 +30,15 @@ pub struct Request {
 /// Measures the surrogate of the fish in the case `name`.
 pub fn measure(job: &Job, name: &str, request: &Request) -> Result<Outcome> {
     let started = Instant::now();
-    let mut document = job.document(name, CASES)?;
-    for table in OTHER_TABLES.into_iter().chain(["task"]) {
-        document.take::<toml::Table>(table)?;
-    }
+    let document = finwake_tasks::case_alone(&job.document(name, &[CASES, &finwake_tasks::files()].concat())?)?;
     if !(0.01..=3.0).contains(&request.bend) {
         return Err(BadInput(format!("--bend {} is out of range; give 0.01 to 3", request.bend)).into());
     }
     let tank = Tank::new(&read_case(&document)?, request.body.as_deref(), request.bend);
     let tank = tank.map_err(|(key, message)| document.error(&key, message))?;
-    let device = Device::open(job.device.as_deref().unwrap_or("auto").parse().map_err(BadInput)?);
-    let (device, seed) = (device.map_err(|error| BadInput(error.to_string()))?, job.seed.unwrap_or(0));
-    // A checkpoint begins with all that decides the measurement, its own format included.
-    let settings = format!("finwake surrogate 1\n{seed} {}\n{}", request.beats, toml::to_string(&tank)?);
+    let (device, seed) = (job.device()?, job.seed.unwrap_or(0));
+    let mut settings = Table::try_from(&tank)?;
+    settings.extend([("--seed".into(), seed.to_string().into()), ("--beats".into(), request.beats.to_string().into())]);
     let mut measurement = Measurement::new(tank, request.beats, seed, &device)?;
     let folder = job.folder("surrogate", &format!("{}-surrogate", document.stem()))?;
     resume(&folder, &settings, &mut measurement)?;
@@ -52,7 +48,7 @@ pub fn measure(job: &Job, name: &str, request: &Request) -> Result<Outcome> {
     bar.say(&format!("Swimming {BENDS} fish for {} beats each on {}", total / 2, device.name()));
     for done in measurement.progress()[0]..total {
         if job.stop.requested() {
-            folder.write(CHECKPOINT, [settings.as_bytes(), &measurement.save()?].concat())?;
+            checkpoint::write(&folder, KIND, FORMAT_VERSION, &(settings.to_string(), measurement.save()?))?;
             let summary = json!({ "device": device.name(), "finished": false, "half_beats": done });
             return Ok(Outcome {
                 summary,
@@ -100,34 +96,27 @@ pub fn measure(job: &Job, name: &str, request: &Request) -> Result<Outcome> {
     Ok(Outcome { summary, text, ending: Ending::Done })
 }
 
-fn resume(folder: &Folder, settings: &str, measurement: &mut Measurement) -> Result<(), BadInput> {
-    let path = folder.path().join(CHECKPOINT);
+fn resume(folder: &Folder, settings: &Table, measurement: &mut Measurement) -> Result<(), BadInput> {
+    let saved = if folder.resumes() { checkpoint::read(folder.path(), KIND, FORMAT_VERSION)? } else { None };
+    let Some((text, state)): Option<(String, Vec<u8>)> = saved else { return Ok(()) };
     let mut restore = || {
-        let bytes = std::fs::read(&path)?;
-        ensure!(bytes.starts_with(settings.as_bytes()), "it was made with other settings");
-        measurement.restore(&bytes[settings.len()..])
+        checkpoint::same_settings(&text.parse()?, settings, |_| false)?;
+        measurement.restore(&state)
     };
-    let restored = if folder.resumes() && path.exists() { restore() } else { Ok(()) };
-    restored.map_err(|cause| BadInput(format!("cannot resume from {}: {cause:#}; use --overwrite", path.display())))
+    restore().map_err(|cause| checkpoint::refuse(&folder.path().join(checkpoint::FILE), &cause))
 }
 
 fn write_tables(folder: &Folder, surrogate: &Surrogate, measurement: &Measurement) -> Result<()> {
-    let [mut table, mut swims] = [(); 2].map(|()| csv::Writer::from_writer(Vec::new()));
     let shown = |movement: DVec3| (movement * SHOWN).as_vec3().to_array();
-    table.write_record(["half", "action", "bend", "forward", "leftward", "turn_deg"])?;
-    for (half, measured) in surrogate.halves.iter().enumerate() {
-        for (action, movement) in measured.table.into_iter().enumerate() {
-            table.serialize((half, action, surrogate.tank.bend(action) as f32, shown(movement)))?;
-        }
-    }
-    swims.write_record(["fish", "half", "action", "brake", "forward", "leftward", "turn_deg"])?;
-    for (fish, swim) in measurement.swims().iter().enumerate() {
-        for (half, _, now) in pairs(swim) {
-            swims.serialize((fish, half, now.action.bend, u8::from(now.action.brake), shown(now.movement)))?;
-        }
-    }
-    folder.write("table.csv", table.into_inner()?)?;
-    folder.write("swims.csv", swims.into_inner()?)
+    let table = surrogate.halves.iter().enumerate().flat_map(|(half, measured)| {
+        (0..BENDS).map(move |action| (half, action, surrogate.tank.bend(action) as f32, shown(measured.table[action])))
+    });
+    folder.write_csv("table.csv", ["half", "action", "bend", "forward", "leftward", "turn_deg"], table)?;
+    let swims = measurement.swims().iter().enumerate().flat_map(|(fish, swim)| {
+        pairs(swim)
+            .map(move |(half, _, now)| (fish, half, now.action.bend, u8::from(now.action.brake), shown(now.movement)))
+    });
+    folder.write_csv("swims.csv", ["fish", "half", "action", "brake", "forward", "leftward", "turn_deg"], swims)
 }
 
 fn report(name: &str, verdict: &str, surrogate: &Surrogate, errors: [DVec3; 2]) -> Report {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use finwake_bridge::Environment;
 use finwake_input::BadInput;
-use finwake_record::bytes;
 use finwake_solver::{Device, DeviceChoice};
-use finwake_tasks::flow::{Flow, Rules};
+use finwake_tasks::flow::Flow;
 use finwake_tasks::{Form, Task};
 
-use crate::{Job, available_memory};
+use crate::{Job, memory};
 
+/// In one batch.
+pub const MOST_WORLDS: usize = 1 << 16;
 /// The lattices of training and of evaluation, and the copies that a checkpoint makes.
 const BYTES_A_CELL: f64 = 220.0;
 
@@ -29,7 +30,9 @@ impl Worlds {
                 Self::Model(make(count))
             }
             Form::Flow(rules) => {
-                check_memory(rules, count)?;
+                memory::require(BYTES_A_CELL * rules.cells() * count as f64).map_err(|shortage| {
+                    BadInput(format!("a batch of {count} worlds {shortage}. Lower --envs, or use a larger domain.cell"))
+                })?;
                 let device = job.device()?;
                 Self::Flow(Flow::new(Arc::clone(rules), count, &device).map_err(refuse)?.into(), device)
             }
@@ -65,15 +68,4 @@ impl Worlds {
             Self::Flow(_, device) => device.name(),
         }
     }
-}
-
-fn check_memory(rules: &Rules, worlds: usize) -> Result<(), BadInput> {
-    let (needed, free) = (BYTES_A_CELL * rules.cells() * worlds as f64, available_memory());
-    if needed <= free {
-        return Ok(());
-    }
-    let (needed, free) = (bytes(needed), bytes(free));
-    Err(BadInput(format!(
-        "{worlds} worlds need {needed} of memory, and {free} is free. Lower --envs, or use a larger domain.cell"
-    )))
 }

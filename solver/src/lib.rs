@@ -19,6 +19,7 @@ mod pose;
 mod readings;
 mod scales;
 mod scene;
+pub mod shape;
 mod simulation;
 mod snapshot;
 mod start;

@@ -6,7 +6,7 @@ use crate::backend::{Backend, Order};
 use crate::case::{Case, CaseError};
 use crate::impulse::{Impulse, Rehearsal};
 use crate::initial::InitialFlow;
-use crate::lattice::ROW_PLANES;
+use crate::lattice::{CHECK_INTERVAL, ROW_PLANES};
 use crate::start::Start;
 use crate::units::SOUND_SPEED;
 use crate::world::World;
@@ -14,6 +14,7 @@ use crate::{BodyReading, Control, DVec2, Device, Error, Failure, Fields, ProbeRe
 
 /// A back end takes at most this many steps at once, which bounds the memory for keyframes and the rounding in sums.
 const LONGEST_ORDER: u64 = 4096;
+const BRIEF_UPDATES: u64 = 100_000_000;
 
 /// Worlds that share a grid and their bodies' shapes. Each has its own clock, and fails alone.
 /// Every value is in the case's units, and bodies and probes are numbered in the case's order.
@@ -27,37 +28,42 @@ pub struct Simulation {
 impl Simulation {
     /// Starts `worlds` copies of `case`.
     pub fn new(case: &Case, worlds: usize, device: &Device) -> Result<Self, Error> {
+        let mut simulation = Self::unstarted(case, worlds, device)?;
+        (0..worlds).try_for_each(|world| simulation.start(world))?;
+        // It adds a third to the memory of a lone world, which may never start again.
+        simulation.impulse.take_if(|_| worlds == 1);
+        Ok(simulation)
+    }
+
+    /// [`Self::new`] and then [`Self::restore`] in every world, without the cost of a start.
+    pub fn resumed(case: &Case, snapshot: &Snapshot, worlds: usize, device: &Device) -> Result<Self, Error> {
+        let mut simulation = Self::unstarted(case, worlds, device)?;
+        (0..worlds).try_for_each(|world| simulation.restore(world, snapshot))?;
+        Ok(simulation)
+    }
+
+    fn unstarted(case: &Case, worlds: usize, device: &Device) -> Result<Self, Error> {
         if worlds == 0 {
             return Err(Error::Mismatch("a simulation needs at least one world".into()));
         }
         let world = World::new(case, case.check()?, &[]);
-        let mut simulation = Self {
-            backend: device.backend(&world.scene, &world.tracks, worlds)?,
-            worlds: vec![world; worlds],
-            impulse: None,
-        };
-        (0..worlds).try_for_each(|world| simulation.start(world))?;
-        Ok(simulation)
+        let backend = device.backend(&world.scene, &world.tracks, worlds)?;
+        Ok(Self { backend, worlds: vec![world; worlds], impulse: None })
     }
 
     /// Starts one world again, from a case with the same grid, shapes and probes. Any other value may differ.
     /// A case with no time step of its own keeps the world's.
     pub fn reset(&mut self, world: usize, case: &Case) -> Result<(), Error> {
-        let old = &self.worlds[world];
-        let mut case = case.clone();
-        case.time.step.get_or_insert(old.scales.time_step);
-        let new = World::new(&case, case.check()?, &old.meshes);
-        let size = |world: &World| {
-            let points: Vec<_> = world.scene.bodies.iter().map(|body| (body.markers, body.points)).collect();
-            (world.scales.cells, points, world.scene.probes.len(), world.scene.passes)
-        };
-        if size(&new) != size(old) {
-            let message = "worlds in one simulation must share their grid, shapes, probes and forcing passes; \
-                           start another simulation for this case";
-            return Err(Error::Mismatch(message.into()));
-        }
-        self.worlds[world] = new;
+        self.worlds[world] = self.worlds[world].successor(case)?;
         self.start(world)
+    }
+
+    /// [`Self::reset`] and then [`Self::restore`], without the cost of a start.
+    pub fn resume(&mut self, world: usize, case: &Case, snapshot: &Snapshot) -> Result<(), Error> {
+        let successor = self.worlds[world].successor(case)?;
+        snapshot.check_fit(&successor)?;
+        self.worlds[world] = successor;
+        self.restore(world, snapshot)
     }
 
     fn start(&mut self, index: usize) -> Result<(), Error> {
@@ -115,7 +121,9 @@ impl Simulation {
             }
             let cover = |(world, &(from, steps)): (&mut World, &(u32, u32))| {
                 world.tracks.iter_mut().for_each(|track| track.cover(from, from + steps));
-                world.bend_probes(from + steps);
+                if steps > 0 {
+                    world.bend_probes(from + steps);
+                }
             };
             self.worlds.par_iter_mut().zip(&parts).for_each(cover);
             let orders = self.worlds.iter_mut().zip(&parts).map(|(world, &(_, steps))| Order {
@@ -131,6 +139,12 @@ impl Simulation {
                 self.diagnose(index)?;
             }
         }
+    }
+
+    /// The steps of all its worlds that take a twentieth of a second or so, for callers that must heed signals.
+    pub fn brief_steps(&self) -> u64 {
+        let cells = self.worlds.len() * self.scales().cells.iter().product::<usize>();
+        (BRIEF_UPDATES / cells as u64).max(CHECK_INTERVAL.into())
     }
 
     fn diagnose(&mut self, index: usize) -> Result<(), Error> {
@@ -174,20 +188,9 @@ impl Simulation {
     /// Puts a world, which keeps its own case, into the state of `snapshot`.
     pub fn restore(&mut self, index: usize, snapshot: &Snapshot) -> Result<(), Error> {
         let world = &mut self.worlds[index];
+        snapshot.check_fit(world)?;
         let (Snapshot { status, memory, controls, totals, rows, .. }, scene) = (snapshot, &world.scene);
         let row = ROW_PLANES * world.scales.cells[0];
-        let checks = [
-            (snapshot.version == Snapshot::VERSION, "format version"),
-            (snapshot.cells == world.scales.cells && rows.len() == row * snapshot.cells[1], "grid"),
-            (snapshot.time_step == world.scales.time_step, "time step"),
-            ([status.bodies.len(), controls.len(), totals.len()] == [scene.bodies.len(); 3], "number of bodies"),
-            (memory.marker_forces.len() == scene.bodies.iter().map(|body| body.markers).sum(), "set of shapes"),
-            (memory.outflow_biases.len() == scene.edges.outlets().count(), "set of sides"),
-            (status.probes.len() == scene.probes.len(), "number of probes"),
-        ];
-        if let Some((_, what)) = checks.iter().find(|(same, _)| !same) {
-            return Err(Error::Mismatch(format!("the saved state has another {what}; use the case that made it")));
-        }
         self.backend
             .load(index, scene, status, memory, &mut |y, values| values.copy_from_slice(&rows[y * row..][..row]))?;
         world.tracks.iter_mut().zip(controls).for_each(|(track, controls)| track.set_controls(controls.clone()));

@@ -11,7 +11,7 @@ use crate::geometry::{Figure, Mesh};
 use crate::motion::Track;
 use crate::scene::Scene;
 use crate::units::Units;
-use crate::{BodyReading, Exit, Failure, Fields, Load, ProbeReading, Scales};
+use crate::{BodyReading, Error, Exit, Failure, Fields, Load, ProbeReading, Scales};
 
 /// Cubics through this many keyframes a period give accelerations to 0.3 %.
 const KEYFRAMES_PER_CYCLE: f64 = 32.0;
@@ -74,6 +74,23 @@ impl World {
             totals,
             failure: None,
         }
+    }
+
+    /// A world of another case that can take this one's place in a back end.
+    pub fn successor(&self, case: &Case) -> Result<Self, Error> {
+        let mut case = case.clone();
+        case.time.step.get_or_insert(self.scales.time_step);
+        let new = Self::new(&case, case.check()?, &self.meshes);
+        let size = |world: &Self| {
+            let points: Vec<_> = world.scene.bodies.iter().map(|body| (body.markers, body.points)).collect();
+            (world.scales.cells, points, world.scene.probes.len(), world.scene.passes)
+        };
+        if size(&new) != size(self) {
+            let message = "worlds in one simulation must share their grid, shapes, probes and forcing passes; \
+                           start another simulation for this case";
+            return Err(Error::Mismatch(message.into()));
+        }
+        Ok(new)
     }
 
     pub fn time(&self) -> f64 {

@@ -90,6 +90,15 @@ pub fn files() -> Vec<Builtin> {
     TASKS.iter().map(|entry| entry.file).collect()
 }
 
+/// The case in a document, which may be a task's.
+pub fn case_alone(document: &Document) -> Result<Document, BadInput> {
+    let mut case = document.clone();
+    for table in ["task"].into_iter().chain(OTHER_TABLES).filter(|_| document.get("task").is_some()) {
+        case.take::<Table>(table)?;
+    }
+    Ok(case)
+}
+
 /// A task whose settings have passed their checks.
 pub struct Task {
     pub form: Form,

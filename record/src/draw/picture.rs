@@ -12,7 +12,7 @@ use super::axes::{Axes, Axis};
 use super::canvas::Picture;
 use super::colours::{self, Colours};
 use super::mark::{BODY_GREY, INK, Mark, rectangle, text_width};
-use crate::{Field, FieldsFile, Frame, Grid, figures};
+use crate::{Field, FieldsFile, Frame, Grid, Outline, figures};
 
 /// How long an animation plays, where its frames allow, and the bounds on a frame; in hundredths of a second.
 const PLAYING_TIME: usize = 500;
@@ -209,9 +209,11 @@ impl<'a> Painter<'a> {
     }
 }
 
-/// A picture of one world as it now is. Give the view a range if several pictures are to share their colours.
-pub fn picture(simulation: &mut Simulation, world: usize, view: &View) -> Result<Picture> {
-    let frame = Frame::new(simulation.fields(world)?, view.field, crate::outlines(simulation, world));
+/// A picture of one world as it now is, with `marks` beside its bodies. Give the view a range if several pictures are
+/// to share their colours.
+pub fn picture(simulation: &mut Simulation, world: usize, view: &View, marks: Vec<Outline>) -> Result<Picture> {
+    let shapes = [crate::outlines(simulation, world), marks].concat();
+    let frame = Frame::new(simulation.fields(world)?, view.field, shapes);
     let painter = Painter::new(Grid::of(simulation, world), view, std::slice::from_ref(&frame));
     Ok(painter.paint(&frame, &format!("time {}", figures(simulation.time(world), 5))))
 }

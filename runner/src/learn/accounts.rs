@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use finwake_bridge::Account;
-use finwake_record::{Report, csv_text, figures};
+use finwake_record::{Report, figures};
 
 use super::trial::Trial;
-use super::worlds::Worlds;
+use crate::Worlds;
 use crate::{Folder, plot};
 
 /// Of a table, in the report.
@@ -56,11 +56,6 @@ impl Accounts {
         if rows.len() > MOST_ROWS {
             report.link(format!("All {} rows", rows.len()), "results.csv");
         }
-        let mut table = csv::Writer::from_writer(Vec::new());
-        self.first
-            .table
-            .iter()
-            .try_for_each(|row| table.write_record(row.iter().map(|cell| csv_text(cell).into_owned())))?;
-        folder.write("results.csv", table.into_inner()?)
+        folder.write_table("results.csv", &self.first.table)
     }
 }

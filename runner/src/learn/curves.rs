@@ -1,6 +1,6 @@
 //! Reports of trainings.
 
-use finwake_record::{Plot, Report, duration, figures};
+use finwake_record::{Plot, Report, aligned, duration, extremes_and_median, figures};
 use serde_json::{Value, json};
 
 use super::journal::{History, Row};
@@ -73,14 +73,6 @@ pub(super) fn report(setup: &Setup, summary: &Value, history: &History, blow_ups
     report
 }
 
-/// The least, the median and the greatest.
-fn spread(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    let last = values.len().checked_sub(1)?;
-    Some([values[0], values[last / 2].midpoint(values[last.div_ceil(2)]), values[last]])
-}
-
 /// The median of several curves, and the band that holds them all. A curve that has ended keeps its last value.
 fn plot_spread(plot: Plot, label: &str, curves: &[Vec<(u64, Score)>], measure: fn(&Score) -> f64) -> Plot {
     let mut places: Vec<u64> = curves.iter().flatten().map(|&(steps, _)| steps).collect();
@@ -92,8 +84,9 @@ fn plot_spread(plot: Plot, label: &str, curves: &[Vec<(u64, Score)>], measure: f
             .map(|(_, score)| measure(score))
     };
     let places = places.rchunks(places.len().div_ceil(POINTS).max(1)).rev().map(|group| group[group.len() - 1]);
-    let spans: Vec<_> =
-        places.filter_map(|x| Some((x as f64, spread(curves.iter().filter_map(|curve| at(curve, x)))?))).collect();
+    let spans: Vec<_> = places
+        .filter_map(|x| Some((x as f64, extremes_and_median(curves.iter().filter_map(|curve| at(curve, x)))?)))
+        .collect();
     let plot = plot.band(label, spans.iter().map(|&(x, [low, _, high])| (x, low, high)));
     plot.line(label, spans.iter().map(|&(x, [_, median, _])| (x, median)))
 }
@@ -118,12 +111,11 @@ pub(super) fn compare(setup: &Setup, runs: &[(Value, History)]) -> (Value, Strin
     for (summary, _) in runs {
         report.link(format!("Seed {}", summary["seed"]), &format!("seed-{}/report.html", summary["seed"]));
     }
-    let lines = [header].into_iter().chain(runs.iter().map(row));
-    let text = lines.map(|cells| cells.map(|cell| format!("{cell:>16}")).concat()).collect::<Vec<_>>().join("\n");
+    let text = aligned(&[header].into_iter().chain(runs.iter().map(row)).map(Vec::from).collect::<Vec<_>>());
 
     let total = |key: &str| runs.iter().filter_map(|(summary, _)| summary[key].as_u64()).sum::<u64>();
     let best = |key: &str| {
-        let spread = spread(runs.iter().filter_map(|(summary, _)| summary["best"][key].as_f64()));
+        let spread = extremes_and_median(runs.iter().filter_map(|(summary, _)| summary["best"][key].as_f64()));
         spread.map(|[least, median, greatest]| json!({ "least": least, "median": median, "greatest": greatest }))
     };
     let summary = json!({

@@ -17,7 +17,7 @@ use super::TASK_FILE;
 use super::play::{Play, Player};
 use super::setup::{MOST_EPISODES, read_policy};
 use super::trial::Trial;
-use super::worlds::Worlds;
+use crate::Worlds;
 use crate::{Ending, Existing, Folder, Job, Outcome};
 
 const MOST_WORLDS: usize = 32;
@@ -58,9 +58,7 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     let started = Instant::now();
     let trained = training_folder(target)?;
     let source = trained.map_or_else(|| target.into(), |folder| folder.join(TASK_FILE).to_string_lossy().into_owned());
-    let settings: EvalSettings = job.document(&source, &finwake_tasks::files())?.take("eval")?;
-    let overrides = [settings.set, job.overrides.clone()].concat();
-    let document = Job { overrides, ..job.clone() }.document(&source, &finwake_tasks::files())?;
+    let (document, settings) = read(job, &source)?;
     let mut task = Task::read(&document)?;
     let (label, policy) = choose(&mut task, &document, trained, baseline)?;
     let usual_episodes = match task.form {
@@ -140,6 +138,17 @@ pub fn eval(job: &Job, target: &str, episodes: Option<usize>, baseline: Option<&
     folder.write_report(report.code("The task", task.table.to_string()))?;
     let text = format!("{verdict}\nReport: {}", folder.path().join("report.html").display());
     Ok(Outcome { summary, text, ending: if played < episodes { Ending::Stopped } else { Ending::Done } })
+}
+
+/// A task, with the changes under which [`eval`] plays it.
+pub fn as_judged(job: &Job, name: &str) -> Result<Document> {
+    Ok(read(job, name)?.0)
+}
+
+fn read(job: &Job, name: &str) -> Result<(Document, EvalSettings)> {
+    let settings: EvalSettings = job.document(name, &finwake_tasks::files())?.take("eval")?;
+    let overrides = [&settings.set[..], &job.overrides].concat();
+    Ok((Job { overrides, ..job.clone() }.document(name, &finwake_tasks::files())?, settings))
 }
 
 /// How many of a task's worlds fit in modest memory.

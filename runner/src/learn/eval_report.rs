@@ -3,11 +3,11 @@
 use anyhow::Result;
 use finwake_agent::Episode;
 use finwake_bridge::{Scene, Spaces};
-use finwake_record::{Plot, Report, csv_text};
+use finwake_record::{Plot, Report};
 
 use super::trial::Trial;
-use super::worlds::Worlds;
 use crate::Folder;
+use crate::Worlds;
 
 const PATHS: usize = 20;
 const MOST_PLOTS: usize = 12;
@@ -57,13 +57,12 @@ impl Log {
 
     /// Writes `episodes.csv`, and plots the paths and the returns.
     pub fn write_episodes(&self, folder: &Folder, episodes: &[(usize, Episode)], report: &mut Report) -> Result<()> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["episode", "return", "success", "length", "blown_up"])?;
-        for (number, episode) in episodes {
+        let row = |(number, episode): &(usize, Episode)| {
             let [success, blown_up] = [episode.success, episode.blown_up].map(u8::from);
-            table.serialize((number + 1, episode.total_reward as f32, success, episode.length, blown_up))?;
-        }
-        folder.write("episodes.csv", table.into_inner()?)?;
+            (number + 1, episode.total_reward as f32, success, episode.length, blown_up)
+        };
+        let header = ["episode", "return", "success", "length", "blown_up"];
+        folder.write_csv("episodes.csv", header, episodes.iter().map(row))?;
 
         if self.paths[0].1.tracer.is_some() {
             report.plot("paths", &self.plot_paths(episodes));
@@ -79,12 +78,8 @@ impl Log {
 
     /// Writes `steps.csv`, and plots its columns.
     pub fn write_steps(&self, folder: &Folder, report: &mut Report) -> Result<()> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(
-            ["step".into()].into_iter().chain(self.columns.iter().map(|name| csv_text(name).to_string())),
-        )?;
-        self.steps.iter().enumerate().try_for_each(|row| table.serialize(row))?;
-        folder.write("steps.csv", table.into_inner()?)?;
+        let header = ["step"].into_iter().chain(self.columns.iter().map(String::as_str));
+        folder.write_csv("steps.csv", header, self.steps.iter().enumerate())?;
         for (index, name) in self.columns.iter().enumerate().rev().take(MOST_PLOTS) {
             let points = self.steps.iter().enumerate().map(|(step, row)| (step as f64, f64::from(row[index])));
             report.plot(&format!("step-{}", index + 1), &Plot::new(name, "step", "").line("", points));

@@ -10,14 +10,13 @@ mod play;
 mod setup;
 mod stages;
 mod train;
+mod training;
 mod trial;
 
-pub use eval::{Baseline, eval};
+pub use eval::{Baseline, as_judged, eval};
 pub use setup::{Request, read_policy};
 pub use train::{train, train_seeds, train_task};
-
-pub use crate::plot;
-use crate::worlds;
+pub use trial::Trial;
 
 /// The best policy, by evaluation.
 pub const POLICY_FILE: &str = "policy.safetensors";

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::accounts::Accounts;
 use super::eval_report::Log;
 use super::trial::Trial;
-use super::worlds::Worlds;
+use crate::Worlds;
 use crate::{Folder, Recorder};
 
 pub(super) enum Player {

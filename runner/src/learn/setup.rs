@@ -13,9 +13,8 @@ use toml::Table;
 use super::POLICY_FILE;
 use super::eval::EvalSettings;
 use super::stages::{self, Stage};
-use crate::Job;
+use crate::{Job, MOST_WORLDS};
 
-const MOST_WORLDS: usize = 1 << 16;
 pub(super) const MOST_EPISODES: usize = 1_000_000;
 
 /// What the command line adds to a task file.

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::journal::History;
 use super::setup::{Request, Setup};
-use super::train::{Origin, train_into};
-use super::worlds::Worlds;
+use super::training::{Origin, train_into};
+use crate::Worlds;
 use crate::{Ending, Folder, Job, Outcome};
 
 /// An entry of `train.stages`.

@@ -29,7 +29,7 @@ impl Score {
 }
 
 /// Episode `n` has the seed `first_seed + n`, so the results do not depend on the number of worlds.
-pub(super) struct Trial {
+pub struct Trial {
     pub batch: Batch,
     /// The number of the episode in each world.
     pub playing: Vec<Option<usize>>,
@@ -75,7 +75,7 @@ impl Trial {
         }
     }
 
-    pub fn score(&mut self) -> Score {
+    pub(super) fn score(&mut self) -> Score {
         self.finished.sort_by_key(|&(number, _)| number);
         Score::of(self.finished.iter().map(|(_, episode)| episode))
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
-use finwake_record::read_rows;
+use finwake_record::{read_rows, rises};
 use finwake_solver::DVec2;
 
 use super::TABLES;
@@ -103,19 +103,7 @@ impl Window {
     /// The period of a value that swings by more than `floor`, regularly, through two cycles or more and most of the window.
     pub fn period(&self, value: impl Fn(&Row) -> f64, floor: f64) -> Option<f64> {
         let (mean, rms) = (self.mean(&value), self.rms(&value));
-        // A rise counts only from well below the mean to well above it, so that ripples add none.
-        let (mut rises, mut low, mut crossing) = (Vec::new(), false, 0.0);
-        for rows in self.0.windows(2) {
-            let (before, after) = (value(&rows[0]) - mean, value(&rows[1]) - mean);
-            low |= before < -0.5 * rms;
-            if before <= 0.0 && after > 0.0 {
-                crossing = rows[0][TIME] + (rows[1][TIME] - rows[0][TIME]) * before / (before - after);
-            }
-            if low && after > 0.5 * rms {
-                rises.push(crossing);
-                low = false;
-            }
-        }
+        let rises = rises(&self.0.iter().map(|row| [row[TIME], value(row)]).collect::<Vec<_>>(), mean, rms);
         let [first, _, .., last] = rises[..] else { return None };
         let period = (last - first) / (rises.len() - 1) as f64;
         let misses = rises.windows(2).filter(|pair| ((pair[1] - pair[0]) / period - 1.0).abs() > 0.25).count();

@@ -6,22 +6,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use finwake_input::BadInput;
-use finwake_record::{Report, duration, figures};
-use finwake_solver::{Device, Simulation};
+use finwake_record::{Report, aligned, duration, figures};
+use finwake_solver::{Device, Error, Simulation};
 use serde_json::{Map, Value, json};
 
-use super::compare::aligned;
 use super::past::{Past, State};
 use super::plan::Plan;
 use crate::recorder::page::{measures_table, remarks};
-use crate::{Ending, Existing, Folder, Job, Outcome, Recorder, checkpoint};
+use crate::{Ending, Existing, Folder, Job, Outcome, Progress, Recorder, checkpoint};
 
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
 /// A finished run that took this long keeps its checkpoint, so that it can be extended and need not be repeated.
 const WORTH_EXTENDING: Duration = Duration::from_secs(10);
-/// Signals are heeded after at most this many cell updates, or else this many steps.
-const UPDATES_AT_ONCE: f64 = 2e8;
-const FEWEST_STEPS_AT_ONCE: u64 = 16;
 const BODIES_PRINTED: usize = 4;
 
 /// Returns an outcome for each plan, in their order.
@@ -44,16 +40,14 @@ pub fn run(job: &Job, device: &Device, runs: Vec<(Plan, PathBuf)>) -> Result<Vec
 
 fn simulate(job: &Job, device: &Device, runs: Vec<(Plan, PathBuf, Option<State>)>) -> Result<Vec<Outcome>> {
     let started = Instant::now();
-    let refuse = |error: finwake_solver::Error| BadInput(error.to_string());
-    let mut simulation = Simulation::new(&runs[0].0.case, runs.len(), device).map_err(refuse)?;
+    let (first, total) = (&runs[0].0, runs.iter().map(|(plan, ..)| plan.scales.steps).sum());
+    let (label, [nx, ny]) =
+        (if runs.len() == 1 { first.name.clone() } else { format!("{} runs", runs.len()) }, first.scales.cells);
+    let bar = job.progress(&label, total);
+    bar.say(&format!("{label}: {total} steps of {nx} x {ny} cells on {}", device.name()));
+    let mut simulation = load(device, &runs)?;
     let (mut plans, mut folders, mut bookmarks) = (Vec::new(), Vec::new(), Vec::new());
-    for (world, (plan, path, state)) in runs.into_iter().enumerate() {
-        if world > 0 {
-            simulation.reset(world, &plan.case).map_err(refuse)?;
-        }
-        if let Some(state) = &state {
-            simulation.restore(world, &state.snapshot).map_err(|cause| checkpoint::refuse(&path, &cause.into()))?;
-        }
+    for (plan, path, state) in runs {
         folders.push(Folder::open(&path, "run", job.existing)?);
         // An old summary would pass for this run's if it were killed.
         fs::remove_file(path.join("summary.json")).ok();
@@ -63,7 +57,7 @@ fn simulate(job: &Job, device: &Device, runs: Vec<(Plan, PathBuf, Option<State>)
     let open = |(world, folder)| Recorder::open(folder, &simulation, world, &[], bookmarks[world].clone());
     let mut recorders = folders.iter().enumerate().map(open).collect::<Result<Vec<_>>>()?;
     let first_steps: Vec<u64> = (0..plans.len()).map(|world| simulation.steps(world)).collect();
-    let stepping = step(job, device, &mut simulation, &plans, &mut recorders)?;
+    let stepping = step(job, bar, &mut simulation, &plans, &mut recorders)?;
     let updates: f64 = (0..plans.len()).map(|w| (simulation.steps(w) - first_steps[w]) as f64 * plans[w].cells()).sum();
     let mlups = updates / stepping.as_secs_f64().max(1e-9) / 1e6;
 
@@ -105,20 +99,36 @@ fn simulate(job: &Job, device: &Device, runs: Vec<(Plan, PathBuf, Option<State>)
     recorders.into_iter().enumerate().map(finish).collect()
 }
 
+/// Each run's world, at its checkpoint or else at time zero.
+fn load(device: &Device, runs: &[(Plan, PathBuf, Option<State>)]) -> Result<Simulation, BadInput> {
+    let refuse = |world: usize, error: Error| match (&runs[world], &error) {
+        ((_, path, Some(_)), Error::Mismatch(_)) => checkpoint::refuse(path, &error.into()),
+        _ => BadInput(error.to_string()),
+    };
+    let first = match &runs[0] {
+        (plan, _, Some(state)) => Simulation::resumed(&plan.case, &state.snapshot, runs.len(), device),
+        (plan, _, None) => Simulation::new(&plan.case, runs.len(), device),
+    };
+    let mut simulation = first.map_err(|error| refuse(0, error))?;
+    for (world, (plan, _, state)) in runs.iter().enumerate().skip(1) {
+        let loaded = match state {
+            Some(state) => simulation.resume(world, &plan.case, &state.snapshot),
+            None => simulation.reset(world, &plan.case),
+        };
+        loaded.map_err(|error| refuse(world, error))?;
+    }
+    Ok(simulation)
+}
+
 /// Steps every world to its end, or until the job is stopped. Returns the time spent in the solver.
 fn step(
     job: &Job,
-    device: &Device,
+    mut bar: Progress,
     simulation: &mut Simulation,
     plans: &[Plan],
     recorders: &mut [Recorder],
 ) -> Result<Duration> {
-    let (first, total) = (&plans[0], plans.iter().map(|plan| plan.scales.steps).sum());
-    let label = if plans.len() == 1 { first.name.clone() } else { format!("{} runs", plans.len()) };
-    let mut bar = job.progress(&label, total);
-    let [nx, ny] = first.scales.cells;
-    bar.say(&format!("{label}: {total} steps of {nx} x {ny} cells on {}", device.name()));
-    let at_once = ((UPDATES_AT_ONCE / first.cells() / plans.len() as f64) as u64).max(FEWEST_STEPS_AT_ONCE);
+    let at_once = simulation.brief_steps();
     let (mut stepping, mut next_checkpoint) = (Duration::ZERO, Instant::now() + BETWEEN_CHECKPOINTS);
     let mut steps = vec![0; plans.len()];
     loop {
@@ -128,7 +138,7 @@ fn step(
             steps[world] = recorder.watch(simulation, &[])?.min(left).min(at_once);
         }
         let taken = (0..plans.len()).map(|world| simulation.steps(world)).sum();
-        bar.set(taken, || format!("time {} of {}", figures(simulation.time(0), 3), first.case.time.end));
+        bar.set(taken, || format!("time {} of {}", figures(simulation.time(0), 3), plans[0].case.time.end));
         if job.stop.requested() || steps.iter().all(|steps| *steps == 0) {
             return Ok(stepping);
         }

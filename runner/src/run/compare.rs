@@ -1,14 +1,14 @@
 //! Several runs of one case, each in a folder of its own, and one table of their results.
 
 use anyhow::Result;
-use finwake_record::{Plot, Report, csv_text, figures};
+use finwake_record::{Plot, Report, aligned, figures};
 use serde_json::{Map, Value, json};
 
 use super::plan::Plan;
 use super::{batch, resources};
 use crate::recorder::measures::{SHOWN, shown};
 use crate::recorder::page::remarks;
-use crate::{Ending, Folder, Job, Outcome};
+use crate::{Ending, Folder, Job, Outcome, memory};
 
 /// Each world of a batch keeps three files open.
 const MOST_WORLDS: usize = 64;
@@ -45,7 +45,7 @@ impl Comparison {
         let mut outcomes = vec![Outcome { ending: Ending::Stopped, ..Outcome::default() }; plans.len()];
         let mut waiting: Vec<usize> = (0..plans.len()).collect();
         while let Some(first) = waiting.first().map(|first| &plans[*first]).filter(|_| !job.stop.requested()) {
-            let room = ((resources::memory() / 2.0 / first.memory()) as usize).clamp(1, MOST_WORLDS);
+            let room = ((memory::free() / 2.0 / first.memory()) as usize).clamp(1, MOST_WORLDS);
             let alike = waiting.extract_if(.., |index| plans[*index].shares_a_grid(first));
             let batch: Vec<usize> = alike.take(room).collect();
             let runs = batch.iter().map(|index| Ok((plans[*index].clone(), folder.file(&run_name(*index))?)));
@@ -118,11 +118,8 @@ impl Comparison {
 
     /// Writes the table, the plots, the summary and the report, after what `report` already holds.
     pub fn write(&self, mut report: Report, mut summary: Map<String, Value>) -> Result<Outcome> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        for row in self.table(|value| value.as_f64().map_or_else(String::new, |number| figures(number, 7))) {
-            csv.write_record(row.iter().map(|cell| csv_text(cell).into_owned()))?;
-        }
-        self.folder.write(&format!("{}.csv", self.command), csv.into_inner()?)?;
+        let precise = self.table(|value| value.as_f64().map_or_else(String::new, |number| figures(number, 7)));
+        self.folder.write_table(&format!("{}.csv", self.command), &precise)?;
         let (table, measures) = (self.table(shown), self.measures());
         report.table(&table[0], &table[1..]);
         let telling = ["efficiency", "cost_of_transport", "amplitude", "mean_speed"].into_iter();
@@ -166,13 +163,4 @@ impl Comparison {
         let text = format!("{printed}\n\nReport: {}", self.folder.path().join("report.html").display());
         Ok(Outcome { summary: summary.into(), text, ending })
     }
-}
-
-/// Rows as lines of text, in columns.
-pub fn aligned(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count() + 2).max().unwrap_or_default();
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line =
-        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect::<String>();
-    rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }

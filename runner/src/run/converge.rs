@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use finwake_input::{BadInput, CASES};
-use finwake_record::{Report, figures};
+use finwake_record::{Report, aligned, figures};
 use serde_json::{Map, Value, json};
 
-use super::compare::{Comparison, aligned};
+use super::compare::Comparison;
 use super::plan::Plan;
 use crate::recorder::cadence::tidy;
 use crate::{Job, Outcome};

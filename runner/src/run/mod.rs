@@ -10,13 +10,11 @@ mod resources;
 mod sweep;
 
 use anyhow::Result;
-pub use compare::aligned;
 pub use converge::converge;
 use finwake_input::CASES;
 use finwake_solver::Case;
 pub use plan::Plan;
 pub use preview::check;
-pub use resources::memory;
 pub use sweep::sweep;
 
 use crate::{Job, Outcome};

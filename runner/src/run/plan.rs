@@ -26,12 +26,7 @@ impl Plan {
 
     /// A task file runs as its case, with no actions.
     pub fn read(document: &Document) -> Result<Self, BadInput> {
-        let mut document = document.clone();
-        if document.get("task").is_some() {
-            for table in ["task"].into_iter().chain(finwake_tasks::OTHER_TABLES) {
-                document.take::<toml::Table>(table)?;
-            }
-        }
+        let document = finwake_tasks::case_alone(document)?;
         let plan = Self::new(&document.stem(), read_case(&document)?);
         Ok(Self { source: Some(document.clone()), ..plan.map_err(|error| document.error(&error.key, error.message))? })
     }

@@ -4,12 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use finwake_input::{BadInput, CASES};
-use finwake_record::{bytes, duration, figures};
+use finwake_record::{aligned, bytes, duration, figures};
 use finwake_solver::case::Body;
 use finwake_solver::{Case, DVec2, Device, Simulation};
 use serde_json::{Value, json};
 
-use super::compare::aligned;
 use super::plan::Plan;
 use super::resources;
 use crate::recorder::warnings;

@@ -4,14 +4,13 @@ use std::path::Path;
 
 use finwake_input::BadInput;
 use finwake_record::{bytes, figures};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::plan::Plan;
 use crate::recorder::cadence::Cadence;
-use crate::{Existing, Job};
+use crate::{Existing, Job, memory};
 
 /// The lattice, and its copy while a checkpoint is written.
-const BYTES_A_CELL: f64 = 88.0;
+const BYTES_A_CELL: f64 = memory::BYTES_A_CELL + CHECKPOINT_BYTES_A_CELL;
 const CHECKPOINT_BYTES_A_CELL: f64 = 44.0;
 const BYTES_A_BODY: f64 = 20e3;
 /// The program, the tables and the report.
@@ -42,25 +41,14 @@ impl Plan {
     }
 }
 
-/// What this process may use, with any container's limit.
-pub fn memory() -> f64 {
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
-    system.available_memory().min(system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory)) as f64
-}
-
 /// Refuses runs of which any is too large for memory, or which together are too large for the folder's disk.
 pub fn check(plans: &[Plan], folder: &Path, job: &Job) -> Result<(), BadInput> {
-    let memory = memory();
-    if let Some(plan) = plans.iter().find(|plan| plan.memory() > memory) {
-        let [nx, ny] = plan.scales.cells;
-        let cell = figures(1.1 * plan.scales.cell * (plan.memory() / memory).sqrt(), 2);
-        let (needed, free) = (bytes(plan.memory()), bytes(memory));
-        let message = format!(
-            "a grid of {nx} x {ny} cells needs {needed} of memory, and {free} is free. Use a cell of {cell} or more, \
-             or a smaller domain"
-        );
-        return Err(plan.error("domain.cell", message));
+    if let Some(plan) = plans.iter().max_by(|a, b| a.memory().total_cmp(&b.memory())) {
+        memory::require(plan.memory()).map_err(|shortage| {
+            let ([nx, ny], cell) = (plan.scales.cells, figures(1.1 * plan.scales.cell * shortage.ratio().sqrt(), 2));
+            let remedy = format!("Use a cell of {cell} or more, or a smaller domain");
+            plan.error("domain.cell", format!("a grid of {nx} x {ny} cells {shortage}. {remedy}"))
+        })?;
     }
     // What a resumed run has written so far already takes its share. A folder that cannot be reached is refused later.
     let resumed = job.existing == Existing::Resume && folder.exists();

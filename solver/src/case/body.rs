@@ -1,4 +1,4 @@
-//! Bodies: their shapes, and how they are held, driven and bent.
+//! Bodies: how they are held, driven and bent.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Jets, one};
+use crate::shape::Shape;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -92,39 +93,6 @@ impl From<PerAxis> for DVec3 {
     fn from(value: PerAxis) -> Self {
         Self::new(value.x, value.y, value.angle)
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Shape {
-    Disc {
-        diameter: f64,
-    },
-    /// Its curved side faces -x.
-    HalfDisc {
-        diameter: f64,
-    },
-    Ellipse {
-        /// The full lengths of the long and the short axis.
-        axes: DVec2,
-    },
-    /// A four-digit NACA section with a closed trailing edge.
-    Naca {
-        code: String,
-        length: f64,
-    },
-    /// The two-dimensional eel of Kern and Koumoutsakos (2006).
-    Eel {
-        length: f64,
-    },
-    /// Any polygon, scaled so that its extent along x is `length`.
-    Outline {
-        /// Whoever reads the case replaces this with `points`.
-        file: Option<PathBuf>,
-        #[serde(default)]
-        points: Vec<DVec2>,
-        length: f64,
-    },
 }
 
 /// Prescribed motion of the pivot, added to the starting pose.

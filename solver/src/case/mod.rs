@@ -7,8 +7,8 @@ mod defaults;
 mod jets;
 mod side;
 
-pub use body::{Axis, Body, Drive, Gait, GaitKind, Midline, Motion, PerAxis, Shape};
-pub(crate) use check::advice;
+pub use body::{Axis, Body, Drive, Gait, GaitKind, Midline, Motion, PerAxis};
+pub(crate) use check::{Checked, advice, finite, positive, require, unread_file};
 use glam::DVec2;
 pub use jets::Jets;
 use serde::{Deserialize, Serialize};

@@ -11,6 +11,8 @@ use crate::case::{Gait, GaitKind, Midline};
 
 /// Measured midlines are reduced to their tangent's angle at this many evenly spaced places.
 const MEASURED_STATIONS: usize = 32;
+/// Curvature is sought at this many places, and as many times.
+const CURVATURE_SAMPLES: usize = 16;
 
 /// The parts of a gait that can be changed while it runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +67,20 @@ impl Wave {
             Self::Anguilliform => 0.125,
             Self::Measured(_, amplitude) => *amplitude,
         }
+    }
+
+    /// Over a beat of `gait`, for evenly spaced pieces of a midline of unit length.
+    pub fn greatest_curvatures(&self, gait: &Gait) -> [f64; CURVATURE_SAMPLES] {
+        let (step, mut greatest) = (gait.period / CURVATURE_SAMPLES as f64, [0.0; CURVATURE_SAMPLES]);
+        let controls = GaitControls::new(gait, self, step);
+        let steady = gait.ramp.unwrap_or(gait.period) / step;
+        for sample in 0..CURVATURE_SAMPLES {
+            let midline = self.midline(&controls, steady + sample as f64, CURVATURE_SAMPLES);
+            for (greatest, ends) in greatest.iter_mut().zip(midline.windows(2)) {
+                *greatest = (ends[0].1.distance(ends[1].1) * CURVATURE_SAMPLES as f64).max(*greatest);
+            }
+        }
+        greatest
     }
 
     /// The position and unit tangent at `segments + 1` evenly spaced stations of a midline of unit length.

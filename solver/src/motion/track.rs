@@ -1,18 +1,14 @@
 //! One body's keyframes.
 
-use std::f64::consts::PI;
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, dvec2};
-use serde::{Deserialize, Serialize};
 
-use super::blend::Blend;
-use super::drive::{self, DriveControls};
-use super::gait::{GaitControls, Wave};
+use super::control::{Control, Controls};
+use super::drive;
+use super::gait::Wave;
 use super::spline::Spline;
-use crate::case::{Body, Motion};
+use crate::case::Body;
 use crate::geometry::Mesh;
 use crate::units::Units;
 
@@ -35,64 +31,6 @@ pub struct Keyframe {
     pub points: Arc<[f32]>,
 }
 
-/// A value of a gait, a prescribed motion or the jets that can be changed while a simulation runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Control {
-    /// The axis of the motion, or none for the gait and the jets.
-    axis: Option<usize>,
-    name: &'static str,
-}
-
-impl Control {
-    const JET_FLOW: Self = Self { axis: None, name: "flow" };
-    const OF_GAIT: [&str; 5] = ["period", "amplitude", "wavelength", "phase_deg", "bend"];
-    const OF_MOTION: [&str; 5] = ["period", "amplitude", "phase_deg", "speed", "offset"];
-}
-
-impl FromStr for Control {
-    type Err = String;
-
-    /// Reads a key within a body, such as `gait.bend` or `motion.y.amplitude`.
-    fn from_str(key: &str) -> Result<Self, String> {
-        let find = |names: [&'static str; 5], name| names.into_iter().find(|known| *known == name);
-        let control = match key.split('.').collect::<Vec<_>>()[..] {
-            ["gait", name] => find(Self::OF_GAIT, name).map(|name| Self { axis: None, name }),
-            ["motion", axis, name] => (Motion::AXIS_NAMES.iter().position(|known| *known == axis))
-                .zip(find(Self::OF_MOTION, name))
-                .map(|(axis, name)| Self { axis: Some(axis), name }),
-            ["jets", "flow"] => Some(Self::JET_FLOW),
-            _ => None,
-        };
-        control.ok_or_else(|| {
-            format!(
-                "`{key}` cannot be changed during a run. Use gait.NAME with one of {}; or motion.AXIS.NAME with one \
-                 of {} and one of {}; or jets.flow",
-                Self::OF_GAIT.join(", "),
-                Motion::AXIS_NAMES.join(", "),
-                Self::OF_MOTION.join(", ")
-            )
-        })
-    }
-}
-
-impl fmt::Display for Control {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.axis {
-            Some(axis) => write!(formatter, "motion.{}.{}", Motion::AXIS_NAMES[axis], self.name),
-            None if *self == Self::JET_FLOW => write!(formatter, "jets.flow"),
-            None => write!(formatter, "gait.{}", self.name),
-        }
-    }
-}
-
-/// Everything about a body's kinematics that changes during a run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Controls {
-    gait: Option<GaitControls>,
-    drives: [Option<DriveControls>; 3],
-    jet_flow: Option<Blend>,
-}
-
 /// A body's keyframes, which lie at whole multiples of `interval` steps.
 #[derive(Clone, Debug)]
 pub struct Track {
@@ -110,21 +48,11 @@ pub struct Track {
     rest: Arc<[f32]>,
 }
 
-/// What one lattice unit of each axis's displacement is in the case's units.
-fn axis_unit(axis: usize, units: &Units) -> f64 {
-    if axis == 2 { 180.0 / PI } else { units.length }
-}
-
 impl Track {
     pub fn new(body: &Body, mesh: Arc<Mesh>, units: &Units, interval: u32) -> Self {
         let wave = body.gait.as_ref().map(Wave::new);
-        let axes = body.motion.axes();
-        let controls = Controls {
-            gait: body.gait.as_ref().zip(wave.as_ref()).map(|(gait, wave)| GaitControls::new(gait, wave, units.time)),
-            drives: [0, 1, 2].map(|axis| Some(DriveControls::new(axes[axis]?, axis_unit(axis, units), units.time))),
-            jet_flow: body.jets.as_ref().map(|jets| Blend::steady(jets.flow / units.viscosity())),
-        };
-        let tables = axes.map(|drive| drive::table(drive?, units.time));
+        let controls = Controls::new(body, wave.as_ref(), units);
+        let tables = body.motion.axes().map(|drive| drive::table(drive?, units.time));
         let still: Vec<_> = mesh.points().map(|(point, tangent)| (point - mesh.figure.pivot, tangent)).collect();
         let [_, free_y, free_angle] = body.free_axes();
         let steadied = [free_y, free_angle].map(|free| free && body.pivot.is_none());
@@ -151,32 +79,7 @@ impl Track {
         step: u32,
         duration: f64,
     ) -> Result<(), &'static str> {
-        let positive = matches!(control.name, "period" | "wavelength");
-        if !value.is_finite() || (positive && value <= 0.0) {
-            return Err(if positive { "must be a positive number" } else { "must be a finite number" });
-        }
-        let (blend, target) = if let Some(axis) = control.axis {
-            let drive = self.controls.drives[axis].as_mut().ok_or("needs a `motion` on that axis in the case")?;
-            let unit = axis_unit(axis, units);
-            match control.name {
-                "period" => (&mut drive.frequency, units.time / value),
-                "phase_deg" => (&mut drive.phase, value.to_radians()),
-                "amplitude" => (&mut drive.amplitude, value / unit),
-                "speed" => (&mut drive.speed, value * units.time / unit),
-                _ => (&mut drive.offset, value / unit),
-            }
-        } else if control == Control::JET_FLOW {
-            (self.controls.jet_flow.as_mut().ok_or("needs `jets` on the body in the case")?, value / units.viscosity())
-        } else {
-            let gait = self.controls.gait.as_mut().ok_or("needs a `gait` on the body in the case")?;
-            match control.name {
-                "period" => (&mut gait.frequency, units.time / value),
-                "phase_deg" => (&mut gait.phase, value.to_radians()),
-                "amplitude" => (&mut gait.amplitude, value),
-                "wavelength" => (&mut gait.wavelength, value),
-                _ => (&mut gait.bend, value),
-            }
-        };
+        let (blend, target) = self.controls.aim(control, value, units)?;
         let interval = f64::from(self.interval);
         let start = f64::from(step.next_multiple_of(self.interval)) + 2.0 * DIFFERENCE;
         blend.change(target, start - 2.0 * interval, start, duration.max(4.0 * interval));

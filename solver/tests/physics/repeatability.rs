@@ -28,16 +28,25 @@ const SIDES: [&str; 4] =
 fn restored_snapshot_continues_to_the_same_bytes(device: &Device) {
     for (sides, cells) in SIDES.into_iter().map(|sides| (sides, [56, 40])).chain([(SIDES[0], [36, 72])]) {
         let case = [busy(cells, sides)];
-        let (mut unbroken, mut resumed) = (start(device, &case), start(device, &case));
+        let mut unbroken = start(device, &case);
         advance(&mut unbroken, 211);
         unbroken.adjust(0, 0, "gait.bend".parse().unwrap(), 0.5, 100.0).unwrap();
         advance(&mut unbroken, 40);
         let stored = postcard::to_stdvec(&unbroken.snapshot(0).unwrap()).unwrap();
-        resumed.restore(0, &postcard::from_bytes(&stored).unwrap()).unwrap();
-        assert_eq!(resumed.body(0, 0), unbroken.body(0, 0));
+        let stored = postcard::from_bytes(&stored).unwrap();
+        // The second world has a past, and another case, to forget.
+        let mut resumed = Simulation::resumed(&case[0], &stored, 2, device).unwrap();
+        let mut other = case[0].clone();
+        other.bodies[1].density = Some(9.0);
+        resumed.reset(1, &other).unwrap();
+        resumed.advance(&[0, 30]).unwrap();
+        other.time.step = Some(0.5);
+        assert!(resumed.resume(1, &other, &stored).is_err() && resumed.steps(1) == 30);
+        resumed.resume(1, &case[0], &stored).unwrap();
+        assert_eq!(resumed.body(1, 0), unbroken.body(0, 0));
         advance(&mut unbroken, 203);
         advance(&mut resumed, 203);
-        assert!(resumed.snapshot(0).unwrap() == unbroken.snapshot(0).unwrap(), "{sides}");
+        assert!((0..2).all(|world| resumed.snapshot(world).unwrap() == unbroken.snapshot(0).unwrap()), "{sides}");
     }
 }
 

@@ -1,59 +1,27 @@
 //! The environment of every task in a flow: a case, and formulas for what is observed, rewarded and counted as an end.
 
 mod lever;
+mod prop;
 pub mod quantities;
 mod rules;
 mod start;
+mod stride;
 mod variation;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use finwake_bridge::{Account, Batch, End, Environment, Outcome, Random, Scene, Spaces};
-use finwake_solver::{DVec2, Device, Failure, Simulation, Snapshot};
+use finwake_bridge::{Account, Batch, End, Environment, Outcome, Scene, Spaces};
+use finwake_solver::{Device, Failure, Simulation, Snapshot};
+pub use prop::{Mark, Prop};
+use quantities::Formula;
 pub use quantities::heading;
-use quantities::{Formula, Mean};
 use rules::Driver;
 pub use rules::Rules;
 use serde::{Deserialize, Serialize};
-
-/// Something in a task that the fluid does not feel, such as food or a path. It adds quantities for formulas to use.
-pub trait Prop: Send + Sync {
-    fn names(&self) -> Vec<String>;
-
-    /// Its state at the start of an episode.
-    fn start(&self, simulation: &Simulation, world: usize, random: &mut Random) -> Vec<f64>;
-
-    /// Adds one value for each name. It is called at the start of an episode and after each action.
-    fn measure(&self, simulation: &Simulation, world: usize, state: &mut [f64], values: &mut Vec<f64>);
-
-    fn scene(&self, simulation: &Simulation, world: usize, state: &[f64]) -> Scene;
-
-    fn account(&self, _state: &[f64]) -> Account {
-        Account::default()
-    }
-
-    /// What of it is recorded beside the bodies.
-    fn marks(&self, _simulation: &Simulation, _world: usize, _state: &[f64]) -> Vec<Mark> {
-        Vec::new()
-    }
-}
-
-pub struct Mark {
-    pub name: &'static str,
-    pub position: DVec2,
-    pub velocity: DVec2,
-    pub radius: f64,
-}
-
-impl Mark {
-    /// The disc that stands for it in a picture.
-    pub fn outline(&self) -> Vec<DVec2> {
-        let point = |index| DVec2::from_angle(f64::from(index) / 24.0 * std::f64::consts::TAU);
-        (0..24).map(|index| self.position + self.radius * point(index)).collect()
-    }
-}
+use stride::Mean;
+pub use stride::Stride;
 
 /// An episode, apart from its flow.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -148,20 +116,13 @@ impl Flow {
             steps[world] = rules.steps_per_action.min(last_step - self.simulation.steps(world));
             self.pull_levers(world, batch.action(world))?;
         }
-        let mut means = vec![vec![Mean::default(); rules.case.bodies.len()]; worlds];
-        let (mut done, mut most) = (0, watch(self)?);
-        while steps.iter().any(|&steps| steps > done) {
-            let piece: Vec<u64> = steps.iter().map(|steps| steps.saturating_sub(done).min(most.max(1))).collect();
+        let mut stride = Stride::new(&self.simulation, steps);
+        while let Some(piece) = stride.next_piece(watch(self)?) {
             self.advance(&piece)?;
-            for &world in running.iter().filter(|&&world| piece[world] > 0) {
-                for (index, mean) in means[world].iter_mut().enumerate() {
-                    mean.add(&self.simulation.body(world, index), piece[world] as f64 / steps[world] as f64);
-                }
-            }
-            (done, most) = (done.saturating_add(most.max(1)), watch(self)?);
+            stride.gather(&self.simulation, &piece);
         }
         for world in running {
-            batch.outcomes[world] = self.judge(world, &means[world], batch.observation_mut(world))?;
+            batch.outcomes[world] = self.judge(world, stride.means(world), batch.observation_mut(world))?;
         }
         Ok(())
     }
@@ -213,7 +174,7 @@ impl Flow {
         }
         let (rules, before) = (&self.rules, &self.episodes[world].values);
         let holds = |test: &Option<Formula>| test.as_ref().map_or(Ok(0.0), |test| value(test, &now, before));
-        let lost = (0..means.len()).any(|index| self.simulation.body(world, index).exit.is_some());
+        let lost = (0..rules.case.bodies.len()).any(|index| self.simulation.body(world, index).exit.is_some());
         let fail = lost || holds(&rules.fail)? != 0.0;
         let success = !fail && holds(&rules.success)? != 0.0;
         now.splice(now.len() - 2.., [fail, success].map(f64::from));
@@ -277,8 +238,7 @@ impl Environment for Flow {
         let (episodes, flows): (Vec<Episode>, Vec<Snapshot>) = postcard::from_bytes(state)?;
         ensure!(episodes.len() == self.worlds(), "the state holds {} worlds, not {}", episodes.len(), self.worlds());
         for (world, (episode, flow)) in episodes.iter().zip(&flows).enumerate() {
-            self.restart(world, &episode.drawn, false)?;
-            self.simulation.restore(world, flow)?;
+            self.simulation.resume(world, &self.rules.case_drawn(&episode.drawn)?, flow)?;
         }
         self.episodes = episodes;
         Ok(())

@@ -1,7 +1,9 @@
 //! The named numbers of a flow, and formulas over them.
 
 use finwake_input::choices;
-use finwake_solver::{BodyReading, Case, DVec2, Expression, Load, ProbeReading, Simulation};
+use finwake_solver::{BodyReading, Case, DVec2, Expression, ProbeReading, Simulation};
+
+use super::stride::Mean;
 
 type Reading<T> = (&'static str, fn(&T) -> f64);
 
@@ -44,32 +46,17 @@ pub fn names(case: &Case) -> Vec<String> {
     ["time".into()].into_iter().chain(bodies).chain(probes).collect()
 }
 
+/// With no `means`, loads are zero.
 pub fn measure(simulation: &Simulation, world: usize, means: &[Mean], values: &mut Vec<f64>) {
     values.push(simulation.time(world));
-    for (index, mean) in means.iter().enumerate() {
-        let body = BodyReading { mean_load: mean.load, touched: mean.touched, ..simulation.body(world, index) };
+    for index in 0..simulation.case(world).bodies.len() {
+        let Mean { load, touched, .. } = means.get(index).copied().unwrap_or_default();
+        let body = BodyReading { mean_load: load, touched, ..simulation.body(world, index) };
         values.extend(OF_BODY.map(|(_, read)| read(&body)));
     }
     for index in 0..simulation.case(world).probes.len() {
         let probe = simulation.probe(world, index);
         values.extend(OF_PROBE.map(|(_, read)| read(&probe)));
-    }
-}
-
-/// What happened to a body during an action that may have been taken in pieces.
-#[derive(Clone, Copy, Default)]
-pub struct Mean {
-    load: Load,
-    touched: bool,
-}
-
-impl Mean {
-    /// Adds a piece that was `share` of the action.
-    pub fn add(&mut self, body: &BodyReading, share: f64) {
-        self.load.force += share * body.mean_load.force;
-        self.load.torque += share * body.mean_load.torque;
-        self.load.power += share * body.mean_load.power;
-        self.touched |= body.touched;
     }
 }
 

@@ -8,7 +8,6 @@ use finwake_solver::Case;
 use finwake_solver::case::Body;
 use rand::SeedableRng;
 
-use super::quantities::Mean;
 use super::{Episode, Flow, observe};
 
 /// Draws of a random start, before it is taken that none is allowed.
@@ -21,11 +20,11 @@ impl Flow {
         let (mut starts, mut steps) = (Vec::new(), vec![0; self.episodes.len()]);
         for &(world, seed) in seeds {
             let mut random = Random::seed_from_u64(seed);
-            let drawn = self.draw(world, &mut random)?;
+            let drawn = match rules.warm_up.filter(|_| rules.randomise.is_empty()) {
+                Some(warm_up) => self.skip_to(world, rules.steps_in(warm_up.0[0])).map(|()| Vec::new())?,
+                None => self.draw(world, &mut random)?,
+            };
             if let Some(warm_up) = rules.warm_up {
-                if drawn.is_empty() {
-                    self.skip_to(world, rules.steps_in(warm_up.0[0]))?;
-                }
                 steps[world] = rules.steps_in(warm_up.draw(&mut random)) - self.simulation.steps(world);
             }
             starts.push((world, drawn, random));
@@ -34,14 +33,13 @@ impl Flow {
         for (world, drawn, mut random) in starts {
             if rules.warm_up.is_some() {
                 let flow = self.simulation.snapshot(world)?;
-                self.restart(world, &drawn, false)?;
-                self.simulation.restore(world, &flow)?;
+                self.simulation.resume(world, &rules.case_drawn(&drawn)?, &flow)?;
             }
             let prop = rules.prop.as_ref().map(|prop| prop.start(&self.simulation, world, &mut random));
             let (levers, prop) = (rules.starting_values(&drawn), prop.unwrap_or_default());
             let sums = vec![0.0; rules.report.len()];
             self.episodes[world] = Episode { levers, drawn, prop, sums, ..Episode::default() };
-            let values = self.measure(world, &vec![Mean::default(); rules.case.bodies.len()]);
+            let values = self.measure(world, &[]);
             match self.simulation.failure(world) {
                 // The first action will end the episode as blown up.
                 Some(_) => batch.begin(world).fill(0.0),
@@ -58,7 +56,7 @@ impl Flow {
         loop {
             let drawn: Vec<f64> = self.rules.randomise.iter().map(|(_, span)| span.draw(random)).collect();
             draws += 1;
-            match self.restart(world, &drawn, self.rules.warm_up.is_some()) {
+            match self.restart(world, &drawn) {
                 Ok(()) => return Ok(drawn),
                 Err(cause) if draws == MOST_DRAWS => bail!("task.randomise gives no start that is allowed: {cause}"),
                 Err(_) => {}
@@ -69,8 +67,9 @@ impl Flow {
     /// Takes a world through the part of the warm-up that every episode shares, which is simulated only once.
     fn skip_to(&mut self, world: usize, step: u64) -> Result<()> {
         if let Some(flow) = &self.warmed {
-            return Ok(self.simulation.restore(world, flow)?);
+            return Ok(self.simulation.resume(world, &held(self.rules.case.clone()), flow)?);
         }
+        self.restart(world, &[])?;
         let steps: Vec<_> = (0..self.episodes.len()).map(|other| if other == world { step } else { 0 }).collect();
         self.advance(&steps)?;
         self.warmed = Some(self.simulation.snapshot(world)?);
@@ -78,22 +77,16 @@ impl Flow {
     }
 
     /// Puts a world at time zero, with these values for `task.randomise`.
-    pub(super) fn restart(&mut self, world: usize, drawn: &[f64], held: bool) -> Result<()> {
-        let keys = self.rules.randomise.iter().map(|(key, _)| key);
-        let mut case = match drawn {
-            [] => self.rules.case.clone(),
-            _ => self.rules.case_with(keys.zip(drawn.iter().copied()))?,
-        };
-        if held {
-            hold(&mut case);
-        }
-        Ok(self.simulation.reset(world, &case)?)
+    fn restart(&mut self, world: usize, drawn: &[f64]) -> Result<()> {
+        let case = self.rules.case_drawn(drawn)?;
+        Ok(self.simulation.reset(world, &if self.rules.warm_up.is_some() { held(case) } else { case })?)
     }
 }
 
 /// Stops forces from moving any body. Gaits and prescribed motions carry on.
-fn hold(case: &mut Case) {
+fn held(mut case: Case) -> Case {
     for body in &mut case.bodies {
         *body = Body { density: None, free: None, spring: <_>::default(), damper: <_>::default(), ..body.clone() };
     }
+    case
 }

@@ -56,7 +56,15 @@ impl Rules {
         Ok(step)
     }
 
-    pub(super) fn case_with<'a>(&self, values: impl IntoIterator<Item = (&'a String, f64)>) -> Result<Case, BadInput> {
+    /// With one value for each of `task.randomise`.
+    pub(super) fn case_drawn(&self, drawn: &[f64]) -> Result<Case, BadInput> {
+        match drawn {
+            [] => Ok(self.case.clone()),
+            _ => self.case_with(self.randomise.iter().map(|(key, _)| key).zip(drawn.iter().copied())),
+        }
+    }
+
+    fn case_with<'a>(&self, values: impl IntoIterator<Item = (&'a String, f64)>) -> Result<Case, BadInput> {
         let mut source = self.source.clone();
         values.into_iter().try_for_each(|(key, value)| source.insert(key, value))?;
         let mut case: Case = source.deserialize()?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::curve::Curve;
 use super::rig::Rig;
 
@@ -35,12 +35,12 @@ const V_AT_1000: &[[f64; 2]] = &[
 /// The paper's own grid.
 const CELLS: usize = 128;
 
-pub fn run(rig: &Rig) -> Result<Findings> {
+pub fn run(rig: &Rig) -> Result<Evidence> {
     let about = format!(
         "A unit square of {CELLS} cells a side. Errors are fractions of the lid's speed. Published: Ghia, Ghia and \
          Shin (1982), on the same grid."
     );
-    let mut findings = Findings { about, ..Findings::default() };
+    let mut evidence = Evidence { about, ..Evidence::default() };
     for (reynolds, end, published) in [(100.0, 15, [U_AT_100, V_AT_100]), (1000.0, 70, [U_AT_1000, V_AT_1000])] {
         let (cell, viscosity) = (1.0 / CELLS as f64, 1.0 / reynolds);
         let case = format!(
@@ -57,10 +57,10 @@ pub fn run(rig: &Rig) -> Result<Findings> {
                 [(index as f64 + 0.5) * cell, beside[0].midpoint(beside[1]).into()]
             };
             let line = Curve((0..CELLS).map(point).collect());
-            findings.checks.push(Check::along(&format!("Re {reynolds}: {name}"), &line, published[axis], 1.0, 0.015));
+            evidence.checks.push(Check::along(&format!("Re {reynolds}: {name}"), &line, published[axis], 1.0, 0.015));
             plot = plot.line(name, line.0).dots(&format!("{name}, Ghia et al."), published[axis].to_vec());
         }
-        findings.plots.push(plot);
+        evidence.plots.push(plot);
     }
-    Ok(findings)
+    Ok(evidence)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::curve::Curve;
 use super::rig::Rig;
 
@@ -24,7 +24,7 @@ fn coefficients(rig: &Rig, speed: f64, end: f64) -> Result<[Curve; 2]> {
     Ok([0, 1].map(|axis| run.force(axis, 0.05 * speed * speed)))
 }
 
-pub fn steady(rig: &Rig) -> Result<Findings> {
+pub fn steady(rig: &Rig) -> Result<Evidence> {
     let about = "Case 2D-1, at Re 20 and 40 cells a diameter. Published: Nabh (1998).";
     let [drag, lift] = coefficients(rig, 0.2, 16.0)?.map(|curve| curve.between(1.0, 16.0));
     let checks = vec![
@@ -32,10 +32,10 @@ pub fn steady(rig: &Rig) -> Result<Findings> {
         Check::new("Cl", lift.last(), &[0.010619], 0.0).only_shown(),
     ];
     let plot = Plot::new("Drag", "time", "Cd").line("Finwake", drag.0).dashed("Nabh", [[1.0, 5.5795], [16.0, 5.5795]]);
-    Ok(Findings { about: about.into(), checks, plots: vec![plot] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot] })
 }
 
-pub fn shedding(rig: &Rig) -> Result<Findings> {
+pub fn shedding(rig: &Rig) -> Result<Evidence> {
     let about = "Case 2D-2, at Re 100 and 40 cells a diameter. Published: the FeatFlow benchmark, level 6.";
     let [drag, lift] = coefficients(rig, 1.0, 8.0)?.map(|curve| curve.between(6.0, 8.0));
     let checks = vec![
@@ -48,5 +48,5 @@ pub fn shedding(rig: &Rig) -> Result<Findings> {
             .line("Finwake", curve.0)
             .dashed("published peak", [[6.0, peak], [8.0, peak]])
     };
-    Ok(Findings { about: about.into(), checks, plots: vec![plot("Drag", drag, 3.2274), plot("Lift", lift, 0.98658)] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot("Drag", drag, 3.2274), plot("Lift", lift, 0.98658)] })
 }

@@ -7,7 +7,7 @@ use super::curve::Curve;
 
 /// What one benchmark found.
 #[derive(Default)]
-pub struct Findings {
+pub struct Evidence {
     /// The set-up and the sources.
     pub about: String,
     pub checks: Vec<Check>,

@@ -45,12 +45,8 @@ impl Curve {
     /// The start and end of the whole cycles that it holds, and their frequency.
     pub fn cycles(&self) -> ([f64; 2], f64) {
         let mean = self.mean();
-        let rising = self.0.windows(2).filter(|pair| pair[0][1] < mean && pair[1][1] >= mean);
-        let crossing = |pair: &[[f64; 2]]| {
-            let ([x0, y0], [x1, y1]) = (pair[0], pair[1]);
-            x0 + (x1 - x0) * (mean - y0) / (y1 - y0)
-        };
-        match rising.map(crossing).collect::<Vec<_>>()[..] {
+        let variance = self.values().map(|value| (value - mean).powi(2)).sum::<f64>() / self.0.len() as f64;
+        match finwake_record::rises(&self.0, mean, variance.sqrt())[..] {
             [first, ref others @ .., last] => ([first, last], (others.len() + 1) as f64 / (last - first)),
             _ => ([f64::NAN; 2], f64::NAN),
         }

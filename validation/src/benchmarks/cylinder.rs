@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::curve::Curve;
 use super::rig::Rig;
 
@@ -30,7 +30,7 @@ const IN_LINE_FORCE: &[[f64; 2]] = &[
     [0.894, 1.596], [0.963, 1.273],
 ];
 
-pub fn stream(rig: &Rig) -> Result<Findings> {
+pub fn stream(rig: &Rig) -> Result<Evidence> {
     let about = "A domain of 50 x 48 diameters with slip sides, at 25 cells a diameter. Published ranges: at Re 40, \
                  from Gautier et al. (2013) to Wu and Shu (2009); at Re 100, from Qu et al. (2013) and Williamson \
                  (1989) to Russell and Wang (2003); at Re 200, from Liu et al. (1998) to Linnick and Fasel (2005).";
@@ -59,10 +59,10 @@ pub fn stream(rig: &Rig) -> Result<Findings> {
         checks.extend(strouhal.map(|range| Check::new(format!("Re {reynolds}: St"), frequency, &range, 0.03)));
         plots = [0, 1].map(|axis| plots[axis].clone().line(&format!("Re {reynolds}"), forces[axis].0.clone()));
     }
-    Ok(Findings { about: about.into(), checks, plots: plots.into() })
+    Ok(Evidence { about: about.into(), checks, plots: plots.into() })
 }
 
-pub fn impulsive(rig: &Rig) -> Result<Findings> {
+pub fn impulsive(rig: &Rig) -> Result<Evidence> {
     let about = "Re 550, at 80 cells a diameter in 16 x 16 diameters, seen from the cylinder. It is compared from 0.45 \
                  radii on; before that the boundary layer is under two cells thick, and the drag is too high. The \
                  same start is shown with the cylinder moving through the grid, which is less accurate. The error is a \
@@ -92,10 +92,10 @@ pub fn impulsive(rig: &Rig) -> Result<Findings> {
     let plot =
         Plot::new("Drag", "radii travelled", "Cd").y_range(0.0, 2.0).line("held", held.0).line("moving", moving.0);
     let plots = vec![plot.dots("Koumoutsakos and Leonard", IMPULSIVE_DRAG.to_vec())];
-    Ok(Findings { about: about.into(), checks, plots })
+    Ok(Evidence { about: about.into(), checks, plots })
 }
 
-pub fn oscillating(rig: &Rig) -> Result<Findings> {
+pub fn oscillating(rig: &Rig) -> Result<Evidence> {
     let about = "Re 100 and KC 5, at 32 cells a diameter in 24 x 24 diameters of still water; the fifth period. The \
                  error is a fraction of the published curve's peak of 1.65. Published: Dütsch et al. (1998).";
     let case = format!(
@@ -112,7 +112,7 @@ pub fn oscillating(rig: &Rig) -> Result<Findings> {
     let force = rig.run(&case, 500)?.force(0, 1.0).between(19.9, 25.1);
     let force = Curve(force.0.into_iter().map(|[time, force]| [time / 5.0 - 4.0, force]).collect());
     let plot = Plot::new("Force along the motion", "fraction of a period", "force / ρU²D");
-    Ok(Findings {
+    Ok(Evidence {
         about: about.into(),
         checks: vec![Check::along("force", &force, IN_LINE_FORCE, 1.65, 0.05)],
         plots: vec![plot.line("Finwake", force.0).dots("Dütsch et al.", IN_LINE_FORCE.to_vec())],

@@ -6,7 +6,7 @@ use anyhow::Result;
 use finwake_record::Plot;
 use finwake_solver::DVec2;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::rig::Rig;
 
 const CELLS: [f64; 3] = [16.0, 32.0, 64.0];
@@ -14,7 +14,7 @@ const VISCOSITY: f64 = 0.1;
 const CHANNEL: &str = "left = 'periodic'\nright = 'periodic'";
 
 /// `domain` and `rest` complete a case in the unit square.
-fn convergence(rig: &Rig, about: &str, [domain, rest]: [&str; 2], exact: fn(DVec2, f64) -> DVec2) -> Result<Findings> {
+fn convergence(rig: &Rig, about: &str, [domain, rest]: [&str; 2], exact: fn(DVec2, f64) -> DVec2) -> Result<Evidence> {
     let error = |cells: f64| -> Result<[f64; 2]> {
         let (cell, step) = (1.0 / cells, 1.0 / (cells * cells));
         let case = format!(
@@ -38,14 +38,14 @@ fn convergence(rig: &Rig, about: &str, [domain, rest]: [&str; 2], exact: fn(DVec
     };
     let slope = CELLS.map(|cells| [cells, errors[0][1] * (CELLS[0] / cells).powi(2)]);
     let plot = Plot::new("Error of the velocity", "cells a side", "relative error").log_x().log_y();
-    Ok(Findings {
+    Ok(Evidence {
         about: format!("{about} The step falls as the square of the cell, at a relaxation time of 0.8."),
         checks: errors.windows(2).map(order).collect(),
         plots: vec![plot.dots("Finwake", errors).dashed("second order", slope)],
     })
 }
 
-pub fn taylor_green(rig: &Rig) -> Result<Findings> {
+pub fn taylor_green(rig: &Rig) -> Result<Evidence> {
     let sides = format!("{CHANNEL}\nbottom = 'periodic'\ntop = 'periodic'");
     let initial = format!(
         "[initial]\nvx = '-cos({TAU} * x) * sin({TAU} * y)'\nvy = 'sin({TAU} * x) * cos({TAU} * y)'\n\
@@ -66,7 +66,7 @@ fn modes(y: f64, time: f64, size: impl Fn(i32, f64) -> f64) -> f64 {
     (1..40).map(mode).sum()
 }
 
-pub fn poiseuille(rig: &Rig) -> Result<Findings> {
+pub fn poiseuille(rig: &Rig) -> Result<Evidence> {
     let about = "A force drives the fluid between two walls, from rest.";
     convergence(rig, about, [CHANNEL, "acceleration = [1, 0]"], |DVec2 { y, .. }, time| {
         let lag = modes(y, time, |number, wave| f64::from(number % 2) * 4.0 / wave.powi(3));
@@ -74,7 +74,7 @@ pub fn poiseuille(rig: &Rig) -> Result<Findings> {
     })
 }
 
-pub fn couette(rig: &Rig) -> Result<Findings> {
+pub fn couette(rig: &Rig) -> Result<Evidence> {
     let sides = format!("{CHANNEL}\ntop = {{ kind = 'wall', speed = 1 }}");
     convergence(rig, "A wall starts to slide over fluid at rest.", [&sides, ""], |DVec2 { y, .. }, time| {
         DVec2::X * (y + modes(y, time, |number, wave| 2.0 * (-1_f64).powi(number) / wave))

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::rig::Rig;
 
 /// Height over the gap, against time in gaps over the walls' relative speed.
@@ -19,7 +19,7 @@ const FENG_MICHAELIDES: &[[f64; 2]] = &[
     [72.1, 0.483], [77.9, 0.487], [85.6, 0.489], [93.3, 0.493],
 ];
 
-pub fn run(rig: &Rig) -> Result<Findings> {
+pub fn run(rig: &Rig) -> Result<Evidence> {
     let about = "A gap of 4 diameters at Re 40, periodic over 10 gaps, at 20 cells a diameter. Errors are fractions \
                  of the gap. Published: Feng, Hu and Joseph (1994); Feng and Michaelides (2004).";
     let case = "fluid = { kinematic_viscosity = 0.025 }
@@ -39,5 +39,5 @@ pub fn run(rig: &Rig) -> Result<Findings> {
         published.map(|(source, points)| Check::along(&format!("height, {source}"), &height, points, 1.0, 0.02));
     let plot = Plot::new("Migration", "time", "height / gap").line("Finwake", height.0);
     let plot = published.into_iter().fold(plot, |plot, (source, points)| plot.dots(source, points.to_vec()));
-    Ok(Findings { about: about.into(), checks: checks.into(), plots: vec![plot] })
+    Ok(Evidence { about: about.into(), checks: checks.into(), plots: vec![plot] })
 }

@@ -17,7 +17,7 @@ mod time_step;
 mod two_discs;
 
 use anyhow::Result;
-use check::Findings;
+use check::Evidence;
 use rig::Rig;
 pub use suite::validate;
 
@@ -25,14 +25,14 @@ pub struct Benchmark {
     pub name: &'static str,
     /// Whether it takes about a second or less.
     pub quick: bool,
-    run: fn(&Rig) -> Result<Findings>,
+    run: fn(&Rig) -> Result<Evidence>,
 }
 
-const fn quick(name: &'static str, run: fn(&Rig) -> Result<Findings>) -> Benchmark {
+const fn quick(name: &'static str, run: fn(&Rig) -> Result<Evidence>) -> Benchmark {
     Benchmark { name, quick: true, run }
 }
 
-const fn long(name: &'static str, run: fn(&Rig) -> Result<Findings>) -> Benchmark {
+const fn long(name: &'static str, run: fn(&Rig) -> Result<Evidence>) -> Benchmark {
     Benchmark { name, quick: false, run }
 }
 

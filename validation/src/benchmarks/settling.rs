@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::cylinder::OPEN_WATER;
 use super::rig::Rig;
 
@@ -17,7 +17,7 @@ const KOBLITZ: &[[f64; 2]] = &[
     [0.512, 5.58], [0.59, 5.59], [0.668, 5.57],
 ];
 
-pub fn added_mass(rig: &Rig) -> Result<Findings> {
+pub fn added_mass(rig: &Rig) -> Result<Evidence> {
     const VISCOSITY: f64 = 0.002;
     const END: f64 = 0.8;
     let about = "A disc of 24 cells is released in open water, with its speed over the acceleration that its own and \
@@ -42,10 +42,10 @@ pub fn added_mass(rig: &Rig) -> Result<Findings> {
         let label = format!("ratio {ratio}; dots are exact");
         plot = plot.dots(&label, speed.0.iter().map(|&[time, _]| [time, exact(time)])).line(&label, speed.0);
     }
-    Ok(Findings { about: about.into(), checks, plots: vec![plot] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot] })
 }
 
-pub fn faxen(rig: &Rig) -> Result<Findings> {
+pub fn faxen(rig: &Rig) -> Result<Evidence> {
     const WIDTH: f64 = 4.0;
     let about = "A disc of 20 cells moves at Re 0.05 midway between walls 4 diameters apart; it is seen from the \
                  disc. Published: Faxén (1946), whose constant 0.9157 is quoted from memory.";
@@ -68,10 +68,10 @@ pub fn faxen(rig: &Rig) -> Result<Findings> {
     let drag = rig.run(&case, 40)?.force(0, 20.0);
     let checks = vec![Check::new("drag / μU", drag.last(), &[exact], 0.02)];
     let plot = Plot::new("Drag", "time", "drag / μU").dashed("Faxén", [[0.0, exact], [0.8, exact]]);
-    Ok(Findings { about: about.into(), checks, plots: vec![plot.line("Finwake", drag.0)] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot.line("Finwake", drag.0)] })
 }
 
-pub fn one_disc(rig: &Rig) -> Result<Findings> {
+pub fn one_disc(rig: &Rig) -> Result<Evidence> {
     let about = "A disc of 0.25 cm and density ratio 1.25 falls in a closed box of 2 x 6 cm, at ν = 0.1 cm²/s and 25 \
                  cells a diameter. Published: Glowinski et al. (2001); Koblitz et al. (2017).";
     let case = "domain = { size = [2, 6], cell = 0.01 }
@@ -84,5 +84,5 @@ pub fn one_disc(rig: &Rig) -> Result<Findings> {
         Check::along("speed", &speed, KOBLITZ, 5.591, 0.02),
     ];
     let plot = Plot::new("Fall", "time, s", "speed, cm/s").line("Finwake", speed.0);
-    Ok(Findings { about: about.into(), checks, plots: vec![plot.dots("Koblitz et al.", KOBLITZ.to_vec())] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot.dots("Koblitz et al.", KOBLITZ.to_vec())] })
 }

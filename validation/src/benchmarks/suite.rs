@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use finwake_input::{BadInput, choices};
-use finwake_record::{Report, duration};
-use finwake_runner::{Ending, Job, Outcome, aligned};
+use finwake_record::{Report, aligned, duration};
+use finwake_runner::{Ending, Job, Outcome};
 use serde_json::json;
 
 use super::check::Check;
@@ -25,18 +25,18 @@ pub fn validate(job: &Job, names: &[String]) -> Result<Outcome> {
     let (start, mut done) = (Instant::now(), Vec::new());
     for benchmark in &chosen {
         progress.set(done.len() as u64, || benchmark.name.into());
-        let (began, findings) = (Instant::now(), (benchmark.run)(&rig));
-        if findings.is_err() && job.stop.requested() {
+        let (began, evidence) = (Instant::now(), (benchmark.run)(&rig));
+        if evidence.is_err() && job.stop.requested() {
             break;
         }
-        done.push((benchmark.name, findings.map_err(|error| format!("{error:#}")), began.elapsed().as_secs_f64()));
+        done.push((benchmark.name, evidence.map_err(|error| format!("{error:#}")), began.elapsed().as_secs_f64()));
     }
 
     let (mut rows, mut results, mut failed) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, findings, seconds) in &done {
-        let checks = findings.as_ref().map_or(&[][..], |findings| &findings.checks);
-        let passed = findings.is_ok() && checks.iter().all(Check::holds);
-        let error = findings.as_ref().err();
+    for (name, evidence, seconds) in &done {
+        let checks = evidence.as_ref().map_or(&[][..], |evidence| &evidence.checks);
+        let passed = evidence.is_ok() && checks.iter().all(Check::holds);
+        let error = evidence.as_ref().err();
         failed.extend((!passed).then(|| error.map_or(name.to_string(), |error| format!("{name} ({error})"))));
         rows.extend(checks.iter().map(|check| [&[name.to_string()], &check.row()[..]].concat()));
         results.push(json!({ "name": name, "passed": passed, "error": error, "seconds": seconds, "checks": checks }));
@@ -48,11 +48,11 @@ pub fn validate(job: &Job, names: &[String]) -> Result<Outcome> {
 
     let mut report = Report::new("Validation");
     report.text(&verdict).table(&header, &rows);
-    for (name, findings, _) in &done {
+    for (name, evidence, _) in &done {
         report.heading(*name);
-        match findings {
+        match evidence {
             Err(error) => report.warning(error),
-            Ok(findings) => (1..).zip(&findings.plots).fold(report.text(&findings.about), |report, (number, plot)| {
+            Ok(evidence) => (1..).zip(&evidence.plots).fold(report.text(&evidence.about), |report, (number, plot)| {
                 report.plot(&format!("{name}-{number}"), plot)
             }),
         };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::rig::{Rig, Run};
 
 const EEL: &str = "kind = 'eel'";
@@ -47,7 +47,7 @@ fn from_start(run: &Run) -> f64 {
     run.simulation.body(0, 0).position.distance(run.simulation.case(0).bodies[0].position)
 }
 
-pub fn eel(rig: &Rig) -> Result<Findings> {
+pub fn eel(rig: &Rig) -> Result<Evidence> {
     let about = "The eel of Kern and Koumoutsakos (2006) at νT/L² = 0.00014: its speed in its last two of twelve \
                  beats. Their speed of 0.54 and that viscosity are quoted from memory, and unconfirmed.";
     let eel = Swimmer { shape: EEL, gait: "anguilliform", viscosity: 1.4e-4, beats: 12 };
@@ -65,10 +65,10 @@ pub fn eel(rig: &Rig) -> Result<Findings> {
         Check::new("speed at 200 cells, beside half the step", speeds[1], &[speeds[2]], 0.01),
         Check::new("speed at 300 cells, beside the recalled value", speeds[3], &[0.54], 0.0).only_shown(),
     ];
-    Ok(Findings { about: about.into(), checks, plots: vec![plot.dashed("recalled", [[2.0, 0.54], [12.0, 0.54]])] })
+    Ok(Evidence { about: about.into(), checks, plots: vec![plot.dashed("recalled", [[2.0, 0.54], [12.0, 0.54]])] })
 }
 
-pub fn convergence(rig: &Rig) -> Result<Findings> {
+pub fn convergence(rig: &Rig) -> Result<Evidence> {
     const FINEST: f64 = 500.0;
     let about = format!(
         "The distance swum in six beats from rest, at νT/L² = 0.0002. The reference is our own result at {FINEST} \
@@ -101,5 +101,5 @@ pub fn convergence(rig: &Rig) -> Result<Findings> {
         let steps = [1000.0, 2000.0, 4000.0, 8000.0].map(|steps| error(steps, 100.0, steps));
         by_step = by_step.line(name, steps.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    Ok(Findings { about, checks, plots: vec![by_cell, by_step.y_range(-5.0, 5.0)] })
+    Ok(Evidence { about, checks, plots: vec![by_cell, by_step.y_range(-5.0, 5.0)] })
 }

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::curve::Curve;
 use super::cylinder::STREAM;
 use super::rig::{Rig, Run};
 
 type Measure = fn(&Run) -> f64;
 
-pub fn run(rig: &Rig) -> Result<Findings> {
+pub fn run(rig: &Rig) -> Result<Evidence> {
     let about = "Forces at the default step, beside those at a quarter of it, whose error of compressibility is \
                  sixteen times smaller. The speed that sets the step is an inflow's, a fall's, a heave's and a tail's.";
     let street = "domain = { size = [12.5, 5], cell = 0.05, left = { kind = 'inflow', speed = 1 }, right = 'outflow' }
@@ -40,7 +40,7 @@ pub fn run(rig: &Rig) -> Result<Findings> {
         let fine = rig.run(&format!("time = {{ end = {end}, step = {step} }}\n{case}"), 400)?;
         Ok(Check::new(name, measure(&usual), &[measure(&fine)], 0.02))
     };
-    Ok(Findings { about: about.into(), checks: cases.into_iter().map(check).collect::<Result<_>>()?, plots: vec![] })
+    Ok(Evidence { about: about.into(), checks: cases.into_iter().map(check).collect::<Result<_>>()?, plots: vec![] })
 }
 
 /// The force in the second half of the run.

@@ -5,7 +5,7 @@
 use anyhow::Result;
 use finwake_record::Plot;
 
-use super::check::{Check, Findings};
+use super::check::{Check, Evidence};
 use super::rig::Rig;
 
 const NAMES: [&str; 2] = ["upper", "lower"];
@@ -24,7 +24,7 @@ struct Pair {
     events: [[f64; 2]; 2],
 }
 
-pub fn light(rig: &Rig) -> Result<Findings> {
+pub fn light(rig: &Rig) -> Result<Evidence> {
     let about = "Discs of 0.2 cm and density ratio 1.01 in a box of 2 x 8 cm, at 20 cells a diameter. Published: Wan \
                  and Turek (2006), read from their plots.";
     let drafting: [&[(f64, &[f64])]; 2] =
@@ -33,7 +33,7 @@ pub fn light(rig: &Rig) -> Result<Findings> {
     run(rig, &Pair { about, height: 8.0, cell: 0.01, end: 3.5, diameter: 0.2, density: 1.01, starts, drafting, events })
 }
 
-pub fn heavy(rig: &Rig) -> Result<Findings> {
+pub fn heavy(rig: &Rig) -> Result<Evidence> {
     let about = "Discs of 0.25 cm and density ratio 1.5 in a box of 2 x 6 cm, at 50 cells a diameter. Published: from \
                  Uhlmann (2005) to Koblitz et al. (2017), read from their plots.";
     let drafting: [&[(f64, &[f64])]; 2] = [
@@ -47,7 +47,7 @@ pub fn heavy(rig: &Rig) -> Result<Findings> {
     )
 }
 
-fn run(rig: &Rig, pair: &Pair) -> Result<Findings> {
+fn run(rig: &Rig, pair: &Pair) -> Result<Evidence> {
     let Pair { height, cell, end, diameter, density, .. } = *pair;
     let mut case = format!(
         "domain = {{ size = [2, {height}], cell = {cell} }}
@@ -79,5 +79,5 @@ fn run(rig: &Rig, pair: &Pair) -> Result<Findings> {
         Check::new("the upper overtakes, s", lead.first_below(0.0), &pair.events[1], 0.0),
         Check::new("least gap, in diameters", gap.min(), &[0.0, f64::INFINITY], 0.0).relative_to(1.0),
     ]);
-    Ok(Findings { about: pair.about.into(), checks, plots: vec![speeds, heights] })
+    Ok(Evidence { about: pair.about.into(), checks, plots: vec![speeds, heights] })
 }

@@ -1,7 +1,7 @@
 //! A paper's claims beside our measurements, as a report, as text and as JSON.
 
 use anyhow::Result;
-use finwake_record::{Report, duration, figures};
+use finwake_record::{Report, duration, extremes_and_median, figures};
 use finwake_runner::{Ending, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -99,14 +99,12 @@ impl Findings {
 
 /// NaN if there are no values.
 pub fn median(values: &[f64]) -> f64 {
-    let mut values = values.to_vec();
-    values.sort_by(f64::total_cmp);
-    values.len().checked_sub(1).map_or(f64::NAN, |last| values[last / 2].midpoint(values[last.div_ceil(2)]))
+    extremes_and_median(values.iter().copied()).map_or(f64::NAN, |[_, median, _]| median)
 }
 
 /// The median over seeds, then their range in brackets. Infinity stands for what never happened.
 pub fn spread(values: &[f64]) -> String {
     let shown = |value: f64| if value.is_finite() { figures(value, 3) } else { "never".into() };
-    let [low, high] = [f64::min, f64::max].map(|pick| shown(values.iter().copied().fold(f64::NAN, pick)));
-    if low == high { low } else { format!("{} ({low} to {high})", shown(median(values))) }
+    let [low, median, high] = extremes_and_median(values.iter().copied()).unwrap_or([f64::NAN; 3]).map(shown);
+    if low == high { low } else { format!("{median} ({low} to {high})") }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use finwake_input::BadInput;
 use finwake_record::{Plot, figures};
-use finwake_runner::learn::plot;
+use finwake_runner::plot;
 use finwake_tasks::gripper::{OBJECTS, OUTCOMES, VOLTAGES, synthetic};
 
 use super::lesson::{Budget, CONVERGENCE, Learned, Lesson, Played, each};

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use finwake_record::{Plot, figures, read_rows};
-use finwake_runner::learn::{Baseline, Request};
+use finwake_runner::learn::{Baseline, Request, as_judged};
 use finwake_solver::{Case, Device, Simulation};
 use finwake_tasks::{Form, Task};
 use rayon::prelude::*;
@@ -81,14 +81,13 @@ fn number(summary: &Value, key: &str) -> f64 {
 }
 
 fn outcome(summary: &Value) -> String {
-    let (held, work) = (100.0 * number(summary, "success_rate"), figures(number(summary, "work_rate"), 3));
-    format!("{held:.0} % of {} episodes held, at a work rate of {work}", summary["episodes"])
+    let (held, episodes) = (100.0 * number(summary, "success_rate"), &summary["episodes"]);
+    let [work, offset] = ["work_rate", "offset"].map(|key| figures(number(summary, key), 2));
+    format!("{held:.0} % of {episodes} episodes held, at a work rate of {work} and a mean offset of {offset}")
 }
 
 pub fn run(study: &mut Study) -> Result<Findings> {
-    let mut document = study.job.document("karman", &finwake_tasks::files())?;
-    let finer = document.get("eval.set").cloned().map(toml::Value::try_into::<Vec<String>>).transpose()?;
-    finer.iter().flatten().chain(&study.job.overrides).try_for_each(|one| document.set(one))?;
+    let document = as_judged(study.job, "karman")?;
     let (Form::Flow(rules), device) = (Task::read(&document)?.form, study.job.device()?) else {
         bail!("it is no flow")
     };
@@ -146,17 +145,18 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     let measured =
         format!("{}. Left to drift, its mean x is {place}; the learned fish's is {station}", outcome(&still));
     findings.ours("A fish that does not beat", measured);
-    let rivals = fixed
-        .iter()
-        .chain([&still])
-        .filter(|one| number(one, "success_rate") >= held && number(one, "work_rate") <= work);
-    findings.ours("Baselines that hold as often as the learned fish, on no more work", rivals.count().to_string());
-    let brief =
-        |one: &Value| json!({ "success_rate": one["success_rate"], "work_rate": one["work_rate"], "x": one["x"] });
+    for (key, about) in [("work_rate", "on no more work"), ("offset", "as near the station")] {
+        let matches = |one: &&Value| number(one, "success_rate") >= held && number(one, key) <= number(&learned, key);
+        let rivals = fixed.iter().chain([&still]).filter(matches).count();
+        findings.ours(&format!("Baselines that hold as often as the learned fish, {about}"), rivals.to_string());
+    }
+    let brief = |one: &Value| ["success_rate", "work_rate", "offset", "x"].map(|key| (key, one[key].clone()));
+    let brief = |one: &Value| Value::from_iter(brief(one));
     findings.record("learned", brief(&learned));
     findings.record("still", brief(&still));
     findings
         .record("fixed_periods", PERIODS.iter().map(f64::to_string).zip(fixed.iter().map(brief)).collect::<Value>());
+    findings.record("shedding_frequency", shedding);
     findings.record("frequency_over_shedding", ratio);
     let brief =
         |gait: &Swim| json!({ "amplitude": gait.amplitude, "period": gait.period, "work_rate": gait.work_rate });

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use finwake_agent::{Actor, Episode, Plan, Policy, Tally, Trainer};
-use finwake_bridge::{Account, Batch, Environment};
-use finwake_input::{BadInput, Document};
+use finwake_agent::{Actor, Episode, Plan, Policy, Trainer};
+use finwake_bridge::{Account, Environment};
+use finwake_input::Document;
 use finwake_record::Plot;
 use finwake_runner::Job;
+use finwake_runner::learn::Trial;
 use finwake_solver::Device;
 use finwake_tasks::Task;
 use rayon::prelude::*;
@@ -79,9 +80,7 @@ impl Lesson {
         let task = Task::read(&document)?;
         let plan = Plan::new(&document.clone().take("learner")?, &task.spaces());
         let plan = plan.map_err(|error| document.error(&format!("learner.{}", error.key), error.message))?;
-        let choice = job.device.as_deref().unwrap_or("auto").parse().map_err(BadInput)?;
-        let device = Device::open(choice).map_err(|error| BadInput(error.to_string()))?;
-        Ok(Self { name: name.into(), task, plan, document, device })
+        Ok(Self { name: name.into(), task, plan, document, device: job.device()? })
     }
 
     fn count(&self, key: &str) -> usize {
@@ -155,22 +154,19 @@ impl Lesson {
     fn play(&self, study: &Study, policy: Option<&Policy>, episodes: usize, first_seed: u64) -> Result<Played> {
         let (actor, mut worlds) = (policy.map(Actor::new).transpose()?, self.task.worlds(episodes, &self.device)?);
         let worlds: &mut dyn Environment = &mut *worlds;
-        let (mut batch, mut tally, mut plays) =
-            (Batch::new(worlds), Tally::new(episodes), vec![Play::default(); episodes]);
-        let seeds: Vec<_> = (first_seed..).take(episodes).map(Some).collect();
-        worlds.reset(&seeds, &mut batch)?;
-        tally.begin(&seeds);
-        plays[0].track.extend(worlds.scene(0).tracer);
-        while (0..episodes).any(|world| batch.running(world)) {
+        let (mut trial, mut plays) = (Trial::new(worlds, episodes, first_seed), vec![Play::default(); episodes]);
+        while trial.fill(worlds)? {
             study.check_stop()?;
-            actor.iter().for_each(|actor| actor.act(&mut batch));
-            let traced = batch.running(0);
-            worlds.step(&mut batch)?;
-            plays[0].track.extend(traced.then(|| worlds.scene(0).tracer).flatten());
-            for (world, episode) in tally.count(&batch) {
-                (plays[world].episode, plays[world].account) = (episode, worlds.account(world));
-            }
+            plays[0].track.extend(trial.playing[0].and_then(|_| worlds.scene(0).tracer));
+            actor.iter().for_each(|actor| actor.act(&mut trial.batch));
+            worlds.step(&mut trial.batch)?;
+            trial.count();
         }
+        // Each episode has a world to itself, which stays as the episode left it.
+        for (world, episode) in trial.finished {
+            (plays[world].episode, plays[world].account) = (episode, worlds.account(world));
+        }
+        plays[0].track.extend(worlds.scene(0).tracer);
         plays[0].figures = worlds.scene(0).figures;
         Ok(Played(plays))
     }

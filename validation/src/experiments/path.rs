@@ -105,7 +105,7 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     ];
     let first_tracks = brakes.into_iter().zip(&star).map(|(label, seeds)| (label, &seeds[0].0[0].track));
     plots.push(("star", tracks("The star on the surrogate", &star[0][0], first_tracks)));
-    plots.push(("speed", finwake_runner::learn::plot(&star[0][0].0[0].account.charts[1])));
+    plots.push(("speed", finwake_runner::plot(&star[0][0].0[0].account.charts[1])));
     findings.draw(move |report| {
         plots.iter().for_each(|(name, plot)| _ = report.plot(name, plot));
         report.heading("The first seed's policy, from the same start on the surrogate and in the flow");

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use glam::DVec2;
 
-use super::{Checked, finite, not_negative, positive, require};
-use crate::case::{Body, Case, CaseError, Drive, Gait, GaitKind, Motion, Shape};
-use crate::geometry::{Polygon, naca_digits};
+use super::{Checked, finite, not_negative, positive, require, unread_file};
+use crate::case::{Body, Case, CaseError, Drive, Gait, GaitKind, Motion};
 use crate::motion::Wave;
 
 const LIGHTEST_DENSITY_RATIO: f64 = 0.1;
@@ -37,7 +36,7 @@ impl Case {
 
     pub(super) fn check_body(&self, body: &Body) -> Checked {
         let key = |name: &str| format!("body.{}.{name}", body.name);
-        check_shape(&key("shape"), &body.shape)?;
+        body.shape.form().check(&key("shape"))?;
         finite(&key("position"), body.position.to_array())?;
         finite(&key("pivot"), body.pivot.unwrap_or_default().to_array())?;
         finite(&key("angle_deg"), [body.angle_deg])?;
@@ -118,44 +117,10 @@ impl Case {
     }
 }
 
-fn unread_file() -> String {
-    "its file has not been read; load the case through the reader of case files, or give the values inline".into()
-}
-
 fn rising(key: &str, times: impl Iterator<Item = f64> + Clone) -> Checked {
     times.clone().zip(times.skip(1)).try_for_each(|(before, time)| {
         require(time > before, key, || format!("time {time} follows {before}; sort the rows, with each time once"))
     })
-}
-
-fn check_shape(key: &str, shape: &Shape) -> Checked {
-    match shape {
-        Shape::Disc { diameter } | Shape::HalfDisc { diameter } => positive(&format!("{key}.diameter"), [*diameter]),
-        Shape::Ellipse { axes } => {
-            positive(&format!("{key}.axes"), axes.to_array())?;
-            require(axes.x >= axes.y, &format!("{key}.axes"), || {
-                "give the long axis first, and stand the ellipse up with angle_deg = 90".into()
-            })
-        }
-        Shape::Naca { code, length } => {
-            require(naca_digits(code).is_some(), &format!("{key}.code"), || {
-                format!(
-                    "`{code}` is not a four-digit section such as \"0012\" or \"2412\"; for others, use an outline file"
-                )
-            })?;
-            positive(&format!("{key}.length"), [*length])
-        }
-        Shape::Eel { length } => positive(&format!("{key}.length"), [*length]),
-        Shape::Outline { file, points, length } => {
-            positive(&format!("{key}.length"), [*length])?;
-            require(file.is_none() || !points.is_empty(), key, unread_file)?;
-            finite(key, points.iter().flat_map(|point| point.to_array()))?;
-            let [low, high] = Polygon(points.clone()).bounds();
-            require(points.len() >= 3 && high.cmpgt(low).all(), key, || {
-                "an outline needs a `file`, or three or more `points`, that enclose an area".into()
-            })
-        }
-    }
 }
 
 fn check_gait(key: &str, gait: &Gait) -> Checked {

@@ -10,18 +10,18 @@ use crate::Scales;
 use crate::geometry::Figure;
 use crate::initial::InitialFlow;
 
-type Checked = Result<(), CaseError>;
+pub(crate) type Checked = Result<(), CaseError>;
 
-fn require(holds: bool, key: &str, message: impl FnOnce() -> String) -> Checked {
+pub(crate) fn require(holds: bool, key: &str, message: impl FnOnce() -> String) -> Checked {
     if holds { Ok(()) } else { Err(CaseError::new(key, message())) }
 }
 
-fn finite(key: &str, values: impl IntoIterator<Item = f64>) -> Checked {
+pub(crate) fn finite(key: &str, values: impl IntoIterator<Item = f64>) -> Checked {
     let check = |value: f64| require(value.is_finite(), key, || format!("is {value}; give a finite number"));
     values.into_iter().try_for_each(check)
 }
 
-fn positive(key: &str, values: impl IntoIterator<Item = f64>) -> Checked {
+pub(crate) fn positive(key: &str, values: impl IntoIterator<Item = f64>) -> Checked {
     let check = |v: f64| require(v.is_finite() && v > 0.0, key, || format!("is {v}; give a finite number above zero"));
     values.into_iter().try_for_each(check)
 }
@@ -30,6 +30,10 @@ fn not_negative(key: &str, values: impl IntoIterator<Item = f64>) -> Checked {
     let check =
         |v: f64| require(v.is_finite() && v >= 0.0, key, || format!("is {v}; give a finite number, zero or more"));
     values.into_iter().try_for_each(check)
+}
+
+pub(crate) fn unread_file() -> String {
+    "its file has not been read; load the case through the reader of case files, or give the values inline".into()
 }
 
 /// Two significant digits, rounded by `round`: toward the side on which advice still holds.

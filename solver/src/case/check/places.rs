@@ -3,8 +3,9 @@
 use glam::DVec2;
 
 use super::{Checked, require};
-use crate::case::{Body, Case, CaseError, Drive, Motion, SIDE_NAMES, Shape, SideKind};
+use crate::case::{Body, Case, CaseError, Drive, Motion, SIDE_NAMES, SideKind};
 use crate::geometry::{Figure, Polygon};
+use crate::motion::Wave;
 
 /// In cells.
 const SHORTEST_BODY: f64 = 4.0;
@@ -17,6 +18,7 @@ impl Case {
         let mut outlines = Vec::new();
         for (body, figure) in self.bodies.iter().zip(figures) {
             self.check_figure(body, figure)?;
+            check_bending(body, figure)?;
             let [x, y, angle] = body.motion.axes().map(|drive| drive.map_or(0.0, |drive| drive.path()(0.0)));
             let outline = figure.placed(body.position + DVec2::new(x, y), (body.angle_deg + angle).to_radians());
             self.check_inside(body, outline.bounds())?;
@@ -72,20 +74,6 @@ impl Case {
 
     fn check_figure(&self, body: &Body, figure: &Figure) -> Checked {
         let (key, cell, area) = (format!("body.{}.shape", body.name), self.domain.cell, figure.outline.area());
-        if let Shape::Outline { points, .. } = &body.shape
-            && let Some(crossing) = figure.outline.self_crossing()
-        {
-            let [low, high] = Polygon(points.clone()).bounds();
-            let given = low + (crossing - figure.outline.bounds()[0]) * (high.x - low.x) / figure.length;
-            let nearest = points.iter().enumerate().min_by(|a, b| a.1.distance(given).total_cmp(&b.1.distance(given)));
-            let message = format!(
-                "the outline crosses itself at ({:.4}, {:.4}), near its point {}; list its points in order round the body",
-                given.x,
-                given.y,
-                nearest.map_or(0, |(index, _)| index + 1)
-            );
-            return Err(CaseError::new(key, message));
-        }
         require(area > 1e-6 * figure.length.powi(2), &key, || {
             "the outline encloses no area; list points round both sides of the body".into()
         })?;
@@ -142,6 +130,24 @@ impl Case {
         }
         Ok(())
     }
+}
+
+/// Where a surface lies further from the midline than the centre of its bend, it turns inside out.
+fn check_bending(body: &Body, figure: &Figure) -> Checked {
+    let Some(gait) = &body.gait else { return Ok(()) };
+    let curvatures = Wave::new(gait).greatest_curvatures(gait);
+    let squeeze = |point: &DVec2| {
+        let station = (point.x / figure.length * curvatures.len() as f64) as usize;
+        point.y.abs() / figure.length * curvatures[station.min(curvatures.len() - 1)]
+    };
+    let squeeze = figure.outline.0.iter().map(squeeze).fold(0.0, f64::max);
+    require(squeeze < 1.0, &format!("body.{}.gait", body.name), || {
+        format!(
+            "the body is too thick to bend so far, and would fold over itself; make it thinner, or its amplitude and \
+             bend smaller, by a factor of {} or more",
+            super::advice(squeeze, f64::ceil)
+        )
+    })
 }
 
 /// Whether two outlines share an area deeper than a tenth of a cell, within the box that both reach.

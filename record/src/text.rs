@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Numbers and tables as people read them.
 
 /// Rounds to at most `count` significant figures, with an exponent only for the very large and the very small.
 pub fn figures(value: f64, count: usize) -> String {
@@ -20,4 +20,13 @@ pub fn duration(seconds: f64) -> String {
     let units = [(86400.0, "days"), (3600.0, "h"), (60.0, "min")];
     let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
     format!("{} {unit}", figures(seconds / size, 2))
+}
+
+/// Rows as lines of text, in columns.
+pub fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count() + 2).max().unwrap_or_default();
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line =
+        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect::<String>();
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }

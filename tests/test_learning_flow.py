@@ -16,7 +16,9 @@ NO_FRAMES = "--set=output.fields_every=100"
 def riser(tmp_path):
     """The manual's example, as a user would save it."""
     path = tmp_path / "riser.toml"
-    path.write_text(re.search(r'```toml title="riser.toml"\n(.*?)```', (ROOT / "docs/tasks.md").read_text(), re.DOTALL)[1])
+    path.write_text(
+        re.search(r'```toml title="riser.toml"\n(.*?)```', (ROOT / "docs/tasks.md").read_text(), re.DOTALL)[1]
+    )
     return path
 
 
@@ -96,3 +98,9 @@ def test_more_worlds_than_memory_holds_are_refused_at_once(tmp_path):
     assert "--envs" in run.refusal(
         "train", "prey", "--envs=60000", "--set=domain.cell=0.001", "--out", tmp_path / "out"
     )
+
+
+def test_a_training_can_start_from_a_shipped_policy(finwake):
+    brief = "train", "prey", "--steps=8", "--set=train.eval_episodes=4", "--set=time.end=20"
+    assert finwake.json(*brief, "--set=train.start_from=prey", "--out=tuned")["best"]["success_rate"] == 1
+    assert finwake.json(*brief, "--out=fresh")["best"]["success_rate"] < 1

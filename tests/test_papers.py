@@ -243,7 +243,7 @@ def test_the_prey_report_sets_each_claim_beside_a_measurement(finwake):
 
 
 def test_the_karman_report_finds_the_shedding_and_the_saving_in_work(finwake):
-    brief = "domain.cell=0.0833333333333", "time.end=62", "train.steps=40", "train.eval_episodes=1"
+    brief = "domain.cell=0.0480769230769", "time.end=55", "train.steps=40", "train.eval_episodes=1"
     found = finwake.json("reproduce", "karman", *(f"--set={one}" for one in brief), "--out", "karman")["measurements"]
     assert 0.22 < found["shedding_frequency"] < 0.29
     fixed = found["fixed_periods"]

@@ -13,8 +13,9 @@ use crate::experience::Step;
 use crate::learner::{Blueprint, Context, Learner};
 use crate::network::{View, cuda_is_available};
 use crate::normaliser::Normaliser;
+use crate::plan::Plan;
 use crate::policy::Policy;
-use crate::settings::{Hardware, Plan, Settings};
+use crate::settings::{Hardware, Settings};
 
 /// Below this many multiplications in a forward pass, launching kernels takes longer than the CPU's arithmetic.
 const CUDA_PAYS_FROM: usize = 10_000_000;

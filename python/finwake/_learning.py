@@ -153,7 +153,10 @@ def evaluate(
 
 
 class Policy:
-    """The best policy of a training, from its folder or its file, as a function from observation to action in `env`."""
+    """A policy as a function from observation to action in `env`.
+
+    `path` is its file, the folder of a training, or the name of a task that ships one.
+    """
 
     def __init__(self, path: Name, env: AnyEnv | AnyVectorEnv) -> None:
         load_learners()

@@ -73,7 +73,7 @@ pub struct Entry {
     load: Option<Loader>,
     read: Option<Reader>,
     /// A trained policy, as a safetensors file.
-    pub policy: Option<&'static [u8]>,
+    policy: Option<&'static [u8]>,
 }
 
 impl Entry {
@@ -88,6 +88,10 @@ impl Entry {
 
 pub fn files() -> Vec<Builtin> {
     TASKS.iter().map(|entry| entry.file).collect()
+}
+
+pub fn shipped_policy(name: &str) -> Option<&'static [u8]> {
+    TASKS.iter().find(|entry| entry.file.name.eq_ignore_ascii_case(name))?.policy
 }
 
 /// The case in a document, which may be a task's.

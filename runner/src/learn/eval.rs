@@ -8,7 +8,7 @@ use finwake_agent::{Actor, Policy};
 use finwake_bridge::Random;
 use finwake_input::{BadInput, Document, choices};
 use finwake_record::figures;
-use finwake_tasks::{Form, TASKS, Task};
+use finwake_tasks::{Form, TASKS, Task, shipped_policy};
 use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -211,8 +211,7 @@ fn training_folder(target: &str) -> Result<Option<&Path>, BadInput> {
 
 fn shipped(document: &Document) -> Result<Policy> {
     let name = document.stem();
-    let entry = TASKS.iter().find(|entry| document.path().is_none() && entry.file.name == name);
-    let bytes = entry.and_then(|entry| entry.policy).ok_or_else(|| {
+    let bytes = shipped_policy(&name).filter(|_| document.path().is_none()).ok_or_else(|| {
         BadInput(format!(
             "no policy is shipped for {name}. Train one with `finwake train` and give its folder, or add --policy \
              with a policy's file, random or still"

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use finwake_agent::{Hardware, Plan, Policy};
 use finwake_input::{BadInput, Document};
-use finwake_tasks::Task;
+use finwake_tasks::{Task, shipped_policy};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
@@ -42,7 +42,7 @@ pub(super) struct Schedule {
     pub eval_episodes: usize,
     pub stop_at_success: Option<f64>,
     pub stop_at_return: Option<f64>,
-    /// A policy, or the folder of a training, to carry on from.
+    /// A policy, the folder of a training, or a built-in task: what to carry on from.
     pub start_from: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<Stage>,
@@ -150,8 +150,11 @@ impl Setup {
             request.steps.or(schedule.steps).or(schedule.episodes.is_none().then_some(plan.settings.total_timesteps));
         schedule.envs = request.envs.unwrap_or(schedule.envs);
         schedule.seed = job.seed.unwrap_or(schedule.seed);
-        schedule.start_from =
-            schedule.start_from.map(|path| std::path::absolute(document.resolve(&path))).transpose()?;
+        let anchored = |path: PathBuf| match document.resolve(&path) {
+            file if !file.exists() && shipped_policy(&path.to_string_lossy()).is_some() => Ok(path),
+            file => std::path::absolute(file),
+        };
+        schedule.start_from = schedule.start_from.map(anchored).transpose()?;
         schedule.check(&document)?;
         if !task.varies() {
             schedule.eval_episodes = 1;
@@ -181,9 +184,12 @@ impl Setup {
     }
 }
 
-/// Reads a policy from its file, or from the folder of a training.
+/// Reads a policy from its file or from the folder of a training, or else the one shipped for the task of that name.
 pub fn read_policy(path: &Path) -> Result<Policy, BadInput> {
-    let path = if path.is_dir() { path.join(POLICY_FILE) } else { path.into() };
-    let policy = std::fs::read(&path).map_err(anyhow::Error::from).and_then(|bytes| Policy::from_bytes(&bytes));
-    policy.map_err(|error| BadInput(format!("cannot use the policy {}: {error:#}", path.display())))
+    let file = if path.is_dir() { path.join(POLICY_FILE) } else { path.into() };
+    let policy = match shipped_policy(&path.to_string_lossy()).filter(|_| !file.exists()) {
+        Some(bytes) => Policy::from_bytes(bytes),
+        None => std::fs::read(&file).map_err(anyhow::Error::from).and_then(|bytes| Policy::from_bytes(&bytes)),
+    };
+    policy.map_err(|error| BadInput(format!("cannot use the policy {}: {error:#}", file.display())))
 }

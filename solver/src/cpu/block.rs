@@ -162,7 +162,9 @@ impl<S: Simd> Block<'_, S> {
 
     #[inline(always)]
     fn collide(&self, rows: Range<usize>, step: u32, rates: &Rates, fastest: &mut S::f32s) {
-        for row in rows {
+        // Going to and fro, a band that is too thick for the cache begins each step with the rows that are still in it.
+        let back = rows.len() > 8 && step % 2 == 1;
+        for row in rows.clone().map(|row| if back { rows.end - 1 - (row - rows.start) } else { row }) {
             // SAFETY: as in `apply_sides`.
             unsafe { collide_row(self.simd, &self.world.grid, rates, step, self.wrapped(row), fastest) };
         }

@@ -168,11 +168,16 @@ impl Body {
         let crosses_seam = edges.periodic()[0] && (low.x < 0 || high.x >= edges.cells.x);
         let within = |x: i32| x.clamp(0, edges.cells.x) as usize;
         let columns = if crosses_seam { 0..grid.nx } else { within(low.x)..within(high.x + 1) };
+        let mut reached = false;
         for y in low.y..=high.y {
             let y = if edges.periodic()[1] { y.rem_euclid(edges.cells.y) } else { y };
             if rows.contains(&y) && !columns.is_empty() {
                 grid.widen_span(y as usize, columns.clone());
+                reached = true;
             }
+        }
+        if !reached {
+            return;
         }
         for block in &self.blocks[..body.markers / LANES] {
             let (tangent, force) = (Vectors::load(simd, &block.tangent), Vectors::load(simd, &block.force));

@@ -13,7 +13,7 @@ use glam::Vec3;
 use super::body::Body;
 use super::contact::are_near;
 use crate::edges::Edges;
-use crate::lattice::{CONTACT_REACH, FASTEST};
+use crate::lattice::{CHECK_INTERVAL, CONTACT_REACH, FASTEST};
 use crate::scene::Scene;
 
 /// Bands without bodies hold about this many cells, to spread the cost of starting one.
@@ -22,6 +22,16 @@ const BAND_CELLS: usize = 512;
 const POINT_COST: usize = 40;
 /// A thread is worth waking for this many cells.
 pub const CELLS_PER_THREAD: usize = 8192;
+/// Lattices of this many cells are larger than a core's own cache, and fit in the shared one.
+const IN_SHARED_CACHE: Range<i32> = 25_000..250_000;
+
+/// The most steps in a block. Fewer make the bands of moving bodies thinner, so that they stay in a core's own cache,
+/// and cost more trips through the lattice.
+pub fn block_steps(scene: &Scene) -> u32 {
+    let cells = scene.edges.cells.x.saturating_mul(scene.edges.cells.y);
+    let thinner = IN_SHARED_CACHE.contains(&cells) && scene.bodies.iter().any(|body| body.moves);
+    if thinner { CHECK_INTERVAL / 2 } else { CHECK_INTERVAL }
+}
 
 #[derive(Clone, Debug)]
 pub struct Band {

@@ -104,6 +104,9 @@ impl Stencils {
             };
             if is_clear(corner, edges) && corner.y >= rows.start && corner.y + 3 <= rows.end {
                 (0..).zip(up).for_each(|(dy, weight)| add(corner + dy * IVec2::Y, weight * across));
+            } else if is_clear(corner, edges) {
+                let ours = (0..).zip(up).filter(|(dy, _)| rows.contains(&(corner.y + dy)));
+                ours.for_each(|(dy, weight)| add(corner + dy * IVec2::Y, weight * across));
             } else {
                 let ours = cells(corner, across, up, edges).filter(|(cell, _)| rows.contains(&cell.y));
                 ours.for_each(|(cell, weight)| add(cell, weight * Vec4::X));

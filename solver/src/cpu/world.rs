@@ -10,7 +10,7 @@ use super::body::Body;
 use super::edges::EdgeRules;
 use super::grid::Grid;
 use super::sample::sample;
-use super::schedule::{CELLS_PER_THREAD, Schedule};
+use super::schedule::{CELLS_PER_THREAD, Schedule, block_steps};
 use super::team::Team;
 use crate::backend::{Memory, Order};
 use crate::lattice::{CHECK_INTERVAL, FASTEST, ROW_PLANES, WINDOW_SLACK};
@@ -77,7 +77,7 @@ impl World {
     fn advance_with<S: Simd>(&mut self, simd: S, order: &mut Order, team: &Team) {
         let Order { scene, tracks, steps, .. } = *order;
         let status = &mut *order.status;
-        let end = status.step + steps;
+        let (end, block_steps) = (status.step + steps, block_steps(scene));
         let mut placed = false;
         self.bodies.iter_mut().zip(&status.bodies).for_each(|(body, state)| body.0.get_mut().state = *state);
         while status.step < end && !status.failed {
@@ -88,7 +88,7 @@ impl World {
                 }
                 continue;
             }
-            let steps = (end - status.step).min(CHECK_INTERVAL - status.step % CHECK_INTERVAL) as usize;
+            let steps = (end - status.step).min(block_steps - status.step % block_steps) as usize;
             // SAFETY: the world is borrowed exclusively, and nothing changes a body while the plan is made.
             self.schedule.plan(scene, |index| unsafe { &*self.bodies[index].0.get() }, steps, team.size());
             let (fastest, failed) = (AtomicU32::new(status.fastest.to_bits()), AtomicBool::new(false));
@@ -108,7 +108,7 @@ impl World {
             status.fastest = f32::from_bits(fastest.into_inner());
             status.failed = failed.into_inner() || status.fastest.is_nan() || status.fastest > FASTEST * FASTEST;
             if status.failed || !status.step.is_multiple_of(CHECK_INTERVAL) {
-                break;
+                continue;
             }
             self.rules.adapt(&mut self.grid, status.step);
             if let Some((body, axes)) = scene.follow {

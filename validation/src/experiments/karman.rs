@@ -92,6 +92,12 @@ pub fn run(study: &mut Study) -> Result<Findings> {
         bail!("it is no flow")
     };
     study.open()?;
+    // These come first, as they need the finest grid and may refuse it.
+    let free = |&amplitude: &f64| {
+        study.once(&format!("free-{amplitude}"), || balance(study, rules.case(), amplitude, &device))
+    };
+    let gaits = AMPLITUDES.par_iter().map(free).collect::<Result<Vec<_>>>()?;
+    let free = gaits.iter().min_by(|a, b| a.work_rate.total_cmp(&b.work_rate)).context("there is a gait")?;
     let [episodes, fewer] = EPISODES[usize::from(study.full)];
     let training = study.train("training", "karman", &Request::default())?;
     let (target, own) = (training.to_string_lossy(), &study.job.overrides);
@@ -110,11 +116,6 @@ pub fn run(study: &mut Study) -> Result<Findings> {
     let fixed = PERIODS.iter().map(steady).collect::<Result<Vec<_>>>()?;
     let still = baseline("still", "body.fish.gait.amplitude=0".into(), Baseline::Still)?;
     let adrift = baseline("still-anywhere", "task.fail=".into(), Baseline::Still)?;
-    let free = |&amplitude: &f64| {
-        study.once(&format!("free-{amplitude}"), || balance(study, rules.case(), amplitude, &device))
-    };
-    let gaits = AMPLITUDES.par_iter().map(free).collect::<Result<Vec<_>>>()?;
-    let free = gaits.iter().min_by(|a, b| a.work_rate.total_cmp(&b.work_rate)).context("there is a gait")?;
 
     let mut findings = Findings::new(format!(
         "DQN chooses the beat of a fish behind the paper's cylinder. The fish is free along the stream; its sideways \

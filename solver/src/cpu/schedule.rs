@@ -26,10 +26,12 @@ pub const CELLS_PER_THREAD: usize = 8192;
 const IN_SHARED_CACHE: Range<i32> = 25_000..250_000;
 
 /// The most steps in a block. Fewer make the bands of moving bodies thinner, so that they stay in a core's own cache,
-/// and cost more trips through the lattice.
-pub fn block_steps(scene: &Scene) -> u32 {
+/// and cost more trips through the lattice. The first trip of an advance may find it in no cache, so a brief one makes
+/// only that.
+pub fn block_steps(scene: &Scene, steps: u32) -> u32 {
     let cells = scene.edges.cells.x.saturating_mul(scene.edges.cells.y);
-    let thinner = IN_SHARED_CACHE.contains(&cells) && scene.bodies.iter().any(|body| body.moves);
+    let thinner =
+        steps > CHECK_INTERVAL && IN_SHARED_CACHE.contains(&cells) && scene.bodies.iter().any(|body| body.moves);
     if thinner { CHECK_INTERVAL / 2 } else { CHECK_INTERVAL }
 }
 

@@ -77,7 +77,7 @@ impl World {
     fn advance_with<S: Simd>(&mut self, simd: S, order: &mut Order, team: &Team) {
         let Order { scene, tracks, steps, .. } = *order;
         let status = &mut *order.status;
-        let (end, block_steps) = (status.step + steps, block_steps(scene));
+        let (end, block_steps) = (status.step + steps, block_steps(scene, steps));
         let mut placed = false;
         self.bodies.iter_mut().zip(&status.bodies).for_each(|(body, state)| body.0.get_mut().state = *state);
         while status.step < end && !status.failed {
